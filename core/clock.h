@@ -1,0 +1,14 @@
+#ifndef CANTLE_CORE_CLOCK_H
+#define CANTLE_CORE_CLOCK_H
+
+#include <time.h>
+
+/* Wall-clock seconds since an arbitrary moment. */
+static inline double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Sparse matrices in host memory. */
+#ifndef CANTLE_CORE_CSR_H
+#define CANTLE_CORE_CSR_H
+
+#include "core/pool.h"
+#include <cantle/sparse.h>
+
+#define CSR_MAX_DIMENSION (INT32_MAX - 1)
+
+/* A view: some pool owns the arrays. */
+typedef struct {
+    int32_t rows, cols;
+    int64_t *start; /* rows + 1 */
+    int32_t *index;
+    double *value;
+} csr;
+
+static inline int64_t csr_nnz(const csr *a)
+{
+    return a->start[a->rows];
+}
+
+static inline int64_t csr_length(const csr *a, int32_t row)
+{
+    return a->start[row + 1] - a->start[row];
+}
+
+/* Only start[0] is set. False when memory ran out. */
+bool csr_allocate(pool *owner, int32_t rows, int32_t cols, int64_t nnz, csr *out);
+
+/* The result's rows are sorted, and the same at any thread count. */
+cantle_status csr_transpose(const csr *a, int threads, pool *owner, csr *out, cantle_error *error);
+
+/* The first row of share `part` of `parts`, balanced by entries and rows. */
+int32_t csr_share_start(const csr *a, int part, int parts);
+
+/* y = Ax, each row summed in order. */
+void csr_multiply(const csr *a, const double *x, double *y, int threads);
+
+#endif

@@ -1,0 +1,50 @@
+/* The options as the library reads them. Each enumeration is in the order of its choices in the option table. */
+#ifndef CANTLE_CORE_OPTIONS_H
+#define CANTLE_CORE_OPTIONS_H
+
+#include <cantle/options.h>
+
+typedef enum { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA, BACKEND_HIP, BACKEND_OPENCL } backend_choice;
+typedef enum { PRECISION_AUTO, PRECISION_FP64, PRECISION_FP32, PRECISION_MIXED } precision_choice;
+typedef enum { CRITERION_NORM, CRITERION_EACH } criterion_choice;
+typedef enum { METHOD_HALPERN, METHOD_CLASSIC } method_choice;
+typedef enum { SPMV_HEURISTIC, SPMV_MEASURE, SPMV_SCALAR, SPMV_WARP, SPMV_BLOCK, SPMV_SLICED, SPMV_VENDOR } spmv_choice;
+typedef enum { SWITCH_OFF, SWITCH_ON } switch_choice;
+
+struct cantle_options {
+    backend_choice backend;
+    int64_t device;  /* -1: the back end's first GPU, or else its first device */
+    int64_t threads; /* 0: all; read it with options_threads */
+    precision_choice precision;
+    spmv_choice spmv;
+    double tol;
+    double primal_tol, dual_tol, gap_tol; /* 0: as tol */
+    criterion_choice criterion;
+    double time_limit;       /* INFINITY: none */
+    int64_t iteration_limit; /* INT64_MAX: none */
+    switch_choice presolve, reusable, polish;
+    method_choice method;
+    double checkpoint_interval;
+
+    cantle_log_callback log;
+    cantle_interrupt_callback interrupt;
+    cantle_read_callback read;
+    cantle_progress_callback progress;
+    cantle_checkpoint_callback checkpoint;
+    void *log_user, *interrupt_user, *read_user, *progress_user, *checkpoint_user;
+};
+
+/* A copy of `options`, or the defaults for NULL. */
+cantle_options options_or_defaults(const cantle_options *options);
+
+int options_threads(const cantle_options *options);
+bool options_interrupted(const cantle_options *options);
+__attribute__((format(printf, 3, 4))) void log_line(const cantle_options *options, cantle_log_level level,
+                                                    const char *format, ...);
+
+const char *backend_name(backend_choice backend);
+const char *precision_name(precision_choice precision);
+const char *criterion_name(criterion_choice criterion);
+const char *spmv_name(spmv_choice variant);
+
+#endif

@@ -1,0 +1,28 @@
+/* Host arrays that are released together. */
+#ifndef CANTLE_CORE_POOL_H
+#define CANTLE_CORE_POOL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts zeroed. `failed` stays set once a request has returned NULL, so a run of requests needs one test. */
+typedef struct {
+    struct pool_block *newest;
+    bool failed;
+} pool;
+
+void *pool_take(pool *owner, int64_t count, size_t size);
+void *pool_take_zeroed(pool *owner, int64_t count, size_t size);
+void *pool_copy(pool *owner, const void *source, int64_t count, size_t size);
+/* As realloc: `array` may be NULL, and stays valid after a failure. */
+void *pool_resize(pool *owner, void *array, int64_t count, size_t size);
+/* Releases one array early; accepts NULL. */
+void pool_drop(pool *owner, void *array);
+/* Releases everything and leaves the pool as new. */
+void pool_release(pool *owner);
+
+#define POOL_ARRAY(owner, type, count) ((type *)pool_take(owner, count, sizeof(type)))
+#define POOL_ZEROS(owner, type, count) ((type *)pool_take_zeroed(owner, count, sizeof(type)))
+
+#endif

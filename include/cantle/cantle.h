@@ -1,0 +1,13 @@
+/* The whole public API. Handles are opaque, and separate handles work from separate threads. Structs that the library
+ * allocates may gain fields at their end; structs that the caller fills are final. */
+#ifndef CANTLE_CANTLE_H
+#define CANTLE_CANTLE_H
+
+#include <cantle/device.h>
+#include <cantle/model.h>
+#include <cantle/options.h>
+#include <cantle/solver.h>
+#include <cantle/sparse.h>
+#include <cantle/status.h>
+
+#endif

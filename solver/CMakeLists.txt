@@ -1,0 +1,2 @@
+add_subdirectory(lp)
+add_subdirectory(presolve)

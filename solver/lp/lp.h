@@ -1,0 +1,23 @@
+/* An LP as the algorithms see it. */
+#ifndef CANTLE_SOLVER_LP_LP_H
+#define CANTLE_SOLVER_LP_LP_H
+
+#include "core/csr.h"
+
+/* Minimise cost'x + offset with row_lower <= Ax <= row_upper and col_lower <= x <= col_upper.
+ * A view: others own the arrays. Absent bounds are +-INFINITY; lines of the matrix are sorted, with no zero or repeat.
+ */
+typedef struct {
+    int32_t rows, cols;
+    csr by_row; /* A */
+    csr by_col; /* its transpose */
+    const double *cost, *col_lower, *col_upper, *row_lower, *row_upper;
+    double offset;
+} lp_problem;
+
+typedef struct {
+    double *x; /* over columns */
+    double *y; /* over rows */
+} lp_point;
+
+#endif

@@ -1,0 +1,31 @@
+/* What stands behind a cantle_model. */
+#ifndef CANTLE_SOLVER_LP_MODEL_H
+#define CANTLE_SOLVER_LP_MODEL_H
+
+#include "core/csr.h"
+#include <cantle/model.h>
+
+#include <stdatomic.h>
+
+struct cantle_model {
+    atomic_int references;
+    pool memory;
+    cantle_lp lp; /* as cantle_model_view promises, with infinite bounds as +-INFINITY */
+    csr by_col;   /* the arrays of lp.matrix */
+    const char *name;
+    int64_t integer_count;
+};
+
+/* Adds a reference, which cantle_model_destroy gives up. */
+cantle_model *model_retain(cantle_model *model);
+
+typedef enum { VALUES_FINITE, VALUES_LOWER_BOUNDS, VALUES_UPPER_BOUNDS } value_rule;
+
+/* Checks a caller's array, which messages call `name`: NaN is refused, and so is an infinity on a side that does not
+ * allow it. */
+cantle_status check_values(const double *values, int64_t count, value_rule rule, const char *name, cantle_error *error);
+
+/* Copies checked values; huge bounds become infinite. */
+void copy_values(const double *values, int64_t count, value_rule rule, double *out);
+
+#endif

@@ -1,0 +1,1 @@
+cantle_test(options test_options.c)
