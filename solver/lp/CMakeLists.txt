@@ -1,1 +1,1 @@
-target_sources(cantle_objects PRIVATE)
+target_sources(cantle_objects PRIVATE model.c)

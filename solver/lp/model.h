@@ -5,6 +5,7 @@
 #include "core/csr.h"
 #include <cantle/model.h>
 
+#include <math.h>
 #include <stdatomic.h>
 
 struct cantle_model {
@@ -16,6 +17,9 @@ struct cantle_model {
     int64_t integer_count;
 };
 
+/* A model with one reference and no arrays yet, or NULL when memory ran out. */
+cantle_model *model_allocate(void);
+
 /* Adds a reference, which cantle_model_destroy gives up. */
 cantle_model *model_retain(cantle_model *model);
 
@@ -24,6 +28,11 @@ typedef enum { VALUES_FINITE, VALUES_LOWER_BOUNDS, VALUES_UPPER_BOUNDS } value_r
 /* Checks a caller's array, which messages call `name`: NaN is refused, and so is an infinity on a side that does not
  * allow it. */
 cantle_status check_values(const double *values, int64_t count, value_rule rule, const char *name, cantle_error *error);
+
+static inline double bound_or_infinity(double bound)
+{
+    return fabs(bound) >= CANTLE_INFINITE_BOUND ? copysign(INFINITY, bound) : bound;
+}
 
 /* Copies checked values; huge bounds become infinite. */
 void copy_values(const double *values, int64_t count, value_rule rule, double *out);

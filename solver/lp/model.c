@@ -1,0 +1,151 @@
+#include "solver/lp/model.h"
+
+#include "core/error.h"
+#include "core/options.h"
+#include "core/sparse_import.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+cantle_status check_values(const double *values, int64_t count, value_rule rule, const char *name, cantle_error *error)
+{
+    for (int64_t k = 0; k < count; k++) {
+        double value = values[k];
+        if (isnan(value))
+            return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is NaN", name, k);
+        if (rule == VALUES_FINITE && isinf(value))
+            return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is infinite", name, k);
+        if (rule == VALUES_LOWER_BOUNDS && value >= CANTLE_INFINITE_BOUND)
+            return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is %g: a lower bound cannot be +infinity", name, k,
+                        value);
+        if (rule == VALUES_UPPER_BOUNDS && value <= -CANTLE_INFINITE_BOUND)
+            return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is %g: an upper bound cannot be -infinity", name, k,
+                        value);
+    }
+    return CANTLE_OK;
+}
+
+void copy_values(const double *values, int64_t count, value_rule rule, double *out)
+{
+    for (int64_t k = 0; k < count; k++)
+        out[k] = rule == VALUES_FINITE ? values[k] : bound_or_infinity(values[k]);
+}
+
+/* Replaces the caller's array, or NULL, by the model's own. */
+static cantle_status own_values(pool *owner, const double **values, int64_t count, value_rule rule, double fallback,
+                                const char *name, cantle_error *error)
+{
+    if (*values)
+        TRY(check_values(*values, count, rule, name, error));
+    double *copy = POOL_ARRAY(owner, double, count);
+    if (!copy)
+        return OUT_OF_MEMORY(error, "the model");
+    if (*values)
+        copy_values(*values, count, rule, copy);
+    else
+        for (int64_t k = 0; k < count; k++)
+            copy[k] = fallback;
+    *values = copy;
+    return CANTLE_OK;
+}
+
+static cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field,
+                               cantle_error *error)
+{
+    if (!*names)
+        return CANTLE_OK;
+    int64_t bytes = 0;
+    for (int64_t k = 0; k < count; k++) {
+        if (!(*names)[k])
+            return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is NULL", field, k);
+        bytes += (int64_t)strlen((*names)[k]) + 1;
+    }
+    const char **copies = POOL_ARRAY(owner, const char *, count);
+    char *text = POOL_ARRAY(owner, char, bytes);
+    if (!copies || !text)
+        return OUT_OF_MEMORY(error, "the model's names");
+    for (int64_t k = 0; k < count; k++) {
+        copies[k] = text;
+        text = stpcpy(text, (*names)[k]) + 1;
+    }
+    *names = copies;
+    return CANTLE_OK;
+}
+
+static cantle_status copy_lp(const cantle_lp *given, cantle_model *model, cantle_error *error)
+{
+    cantle_options defaults = options_or_defaults(NULL);
+    pool *owner = &model->memory;
+    cantle_lp *lp = &model->lp;
+    *lp = *given;
+    if (!isfinite(lp->offset))
+        return FAIL(error, CANTLE_BAD_INPUT, "the offset is %s", isnan(lp->offset) ? "NaN" : "infinite");
+    TRY(sparse_import(&given->matrix, IMPORT_BY_COLUMNS, IMPORT_DROP_ZEROS, options_threads(&defaults), owner,
+                      &model->by_col, error));
+    lp->matrix = sparse_view(&model->by_col, IMPORT_BY_COLUMNS);
+    int64_t rows = lp->matrix.rows, cols = lp->matrix.cols;
+    TRY(own_values(owner, &lp->cost, cols, VALUES_FINITE, 0, "cost", error));
+    TRY(own_values(owner, &lp->col_lower, cols, VALUES_LOWER_BOUNDS, 0, "col_lower", error));
+    TRY(own_values(owner, &lp->col_upper, cols, VALUES_UPPER_BOUNDS, INFINITY, "col_upper", error));
+    TRY(own_values(owner, &lp->row_lower, rows, VALUES_LOWER_BOUNDS, -INFINITY, "row_lower", error));
+    TRY(own_values(owner, &lp->row_upper, rows, VALUES_UPPER_BOUNDS, INFINITY, "row_upper", error));
+    TRY(own_names(owner, &lp->row_names, rows, "row_names", error));
+    return own_names(owner, &lp->col_names, cols, "col_names", error);
+}
+
+cantle_model *model_allocate(void)
+{
+    cantle_model *model = calloc(1, sizeof *model);
+    if (model) {
+        atomic_init(&model->references, 1);
+        model->name = "";
+    }
+    return model;
+}
+
+cantle_status cantle_model_create(const cantle_lp *lp, cantle_model **out, cantle_error *error)
+{
+    if (out)
+        *out = NULL;
+    if (!lp || !out)
+        return FAIL(error, CANTLE_BAD_INPUT, "cantle_model_create needs an LP and a place for the model");
+    cantle_model *model = model_allocate();
+    if (!model)
+        return OUT_OF_MEMORY(error, "the model");
+    cantle_status status = copy_lp(lp, model, error);
+    if (status == CANTLE_OK)
+        *out = model;
+    else
+        cantle_model_destroy(model);
+    return status;
+}
+
+const cantle_lp *cantle_model_view(const cantle_model *model)
+{
+    return &model->lp;
+}
+
+const char *cantle_model_name(const cantle_model *model)
+{
+    return model->name;
+}
+
+int64_t cantle_model_integer_count(const cantle_model *model)
+{
+    return model->integer_count;
+}
+
+cantle_model *model_retain(cantle_model *model)
+{
+    atomic_fetch_add(&model->references, 1);
+    return model;
+}
+
+void cantle_model_destroy(cantle_model *model)
+{
+    if (!model || atomic_fetch_sub(&model->references, 1) > 1)
+        return;
+    pool_release(&model->memory);
+    free(model);
+}
