@@ -1,0 +1,58 @@
+/* The range of a row's value over its columns' bounds. */
+#ifndef CANTLE_SOLVER_PRESOLVE_ACTIVITY_H
+#define CANTLE_SOLVER_PRESOLVE_ACTIVITY_H
+
+#include "solver/presolve/workspace.h"
+
+/* One end of the range. */
+typedef struct {
+    double sum;  /* of the finite terms */
+    double size; /* the sum of their magnitudes */
+    int32_t infinite_terms;
+} extreme;
+
+typedef struct {
+    extreme least, most;
+} activity;
+
+static inline void extreme_add(extreme *e, double term)
+{
+    bool infinite = fabs(term) == INFINITY;
+    double finite = infinite ? 0 : term;
+    e->sum += finite;
+    e->size += fabs(finite);
+    e->infinite_terms += infinite;
+}
+
+static inline interval term_range(const workspace *w, line entries, int32_t k)
+{
+    return interval_times(w->cols.state[entries.index[k]].bounds, entries.value[k]);
+}
+
+static inline activity activity_of(const workspace *w, line entries)
+{
+    activity a = {{0, 0, 0}, {0, 0, 0}};
+    for (int32_t k = 0; k < entries.length; k++) {
+        interval term = term_range(w, entries, k);
+        extreme_add(&a.least, term.lower);
+        extreme_add(&a.most, term.upper);
+    }
+    return a;
+}
+
+/* The end without one of its terms; `infinity` where another term is infinite. */
+static inline double extreme_without(extreme e, double term, double infinity)
+{
+    if (isinf(term))
+        return e.infinite_terms == 1 ? e.sum : infinity;
+    return e.infinite_terms == 0 ? e.sum - term : infinity;
+}
+
+/* The range that a row's bounds and its other terms leave to one term. */
+static inline interval room_for_term(activity a, interval row_bounds, interval term)
+{
+    return (interval){row_bounds.lower - extreme_without(a.most, term.upper, INFINITY),
+                      row_bounds.upper - extreme_without(a.least, term.lower, -INFINITY)};
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* Sets of rows or columns, which are visited in ascending order. */
+#ifndef CANTLE_SOLVER_PRESOLVE_BITSET_H
+#define CANTLE_SOLVER_PRESOLVE_BITSET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WORD_BITS = 64 };
+
+typedef struct {
+    uint64_t *words;
+    int32_t word_count;
+} bitset;
+
+static inline void bitset_add(bitset set, int32_t i)
+{
+    set.words[(uint32_t)i / WORD_BITS] |= UINT64_C(1) << ((uint32_t)i % WORD_BITS);
+}
+
+static inline void bitset_remove(bitset set, int32_t i)
+{
+    set.words[(uint32_t)i / WORD_BITS] &= ~(UINT64_C(1) << ((uint32_t)i % WORD_BITS));
+}
+
+static inline bool bitset_has(bitset set, int32_t i)
+{
+    return (set.words[(uint32_t)i / WORD_BITS] >> ((uint32_t)i % WORD_BITS)) & 1;
+}
+
+/* Removes and returns the least member, or returns -1. No member may be below `from`. */
+static inline int32_t bitset_take(bitset set, int32_t from)
+{
+    for (int32_t word = from / WORD_BITS; word < set.word_count; word++) {
+        uint64_t bits = set.words[word];
+        if (bits) {
+            set.words[word] = bits & (bits - 1);
+            return word * WORD_BITS + __builtin_ctzll(bits);
+        }
+    }
+    return -1;
+}
+
+/* Empties a set, to which the loop's body must not add. */
+#define DRAIN(i, set) for (int32_t i = bitset_take(set, 0); (i) >= 0; (i) = bitset_take(set, i))
+
+#endif

@@ -1,0 +1,116 @@
+#include "solver/presolve/compact.h"
+
+#include "core/parallel.h"
+
+enum { SHARES = 64 };
+
+typedef struct {
+    int32_t lines;
+    int64_t entries;
+} tally;
+
+static void number_lines(const axis *a, int threads, int32_t *position, int64_t *start)
+{
+    tally before[SHARES + 1] = {{0, 0}};
+#pragma omp parallel num_threads(threads_for(a->size, threads))
+    {
+#pragma omp for
+        for (int share = 0; share < SHARES; share++) {
+            tally sum = {0, 0};
+            for (int64_t i = share_start(a->size, share, SHARES); i < share_start(a->size, share + 1, SHARES); i++)
+                sum = (tally){sum.lines + (a->state[i].count != REMOVED), sum.entries + max_int(a->state[i].count, 0)};
+            before[share + 1] = sum;
+        }
+#pragma omp single
+        for (int share = 1; share <= SHARES; share++) {
+            before[share].lines += before[share - 1].lines;
+            before[share].entries += before[share - 1].entries;
+        }
+#pragma omp for
+        for (int share = 0; share < SHARES; share++) {
+            tally next = before[share];
+            for (int64_t i = share_start(a->size, share, SHARES); i < share_start(a->size, share + 1, SHARES); i++) {
+                position[i] = a->state[i].count == REMOVED ? REMOVED : next.lines;
+                if (position[i] != REMOVED) {
+                    start[next.lines++] = next.entries;
+                    next.entries += a->state[i].count;
+                }
+            }
+        }
+    }
+    start[a->live] = before[SHARES].entries;
+}
+
+static void copy_entries(const axis *a, const int32_t *position, const int32_t *across, int threads, const csr *out)
+{
+#pragma omp parallel for num_threads(threads_for(csr_nnz(out) + a->size, threads)) schedule(dynamic)
+    for (int share = 0; share < SHARES; share++) {
+        int32_t end = csr_share_start(a->original, share + 1, SHARES);
+        for (int32_t i = csr_share_start(a->original, share, SHARES); i < end; i++) {
+            if (position[i] == REMOVED)
+                continue;
+            line entries = line_of(a, i);
+            /* An entry that has gone is overwritten by the next, which spares a branch. */
+            for (int64_t k = 0, to = out->start[position[i]], last = out->start[position[i] + 1]; to < last; k++) {
+                int32_t index = across[entries.index[k]];
+                out->index[to] = index;
+                out->value[to] = entries.value[k];
+                to += index != REMOVED;
+            }
+        }
+    }
+}
+
+static compact_axis take_axis(workspace *w, const axis *a)
+{
+    return (compact_axis){TAKE(w, int32_t, a->size), TAKE(w, double, a->live), TAKE(w, double, a->live)};
+}
+
+static csr take_matrix(workspace *w, int32_t rows, int32_t cols)
+{
+    return (csr){rows, cols, TAKE(w, int64_t, (int64_t)rows + 1), TAKE(w, int32_t, w->nnz), TAKE(w, double, w->nnz)};
+}
+
+bool compact_matrix(workspace *w, compact_lp *out)
+{
+    out->rows = take_axis(w, &w->rows);
+    out->cols = take_axis(w, &w->cols);
+    out->cost = TAKE(w, double, w->cols.live);
+    out->lp = (lp_problem){.rows = w->rows.live,
+                           .cols = w->cols.live,
+                           .by_row = take_matrix(w, w->rows.live, w->cols.live),
+                           .by_col = take_matrix(w, w->cols.live, w->rows.live),
+                           .cost = out->cost,
+                           .col_lower = out->cols.lower,
+                           .col_upper = out->cols.upper,
+                           .row_lower = out->rows.lower,
+                           .row_upper = out->rows.upper};
+    if (w->outcome == MEMORY_RAN_OUT)
+        return false;
+    number_lines(&w->rows, w->threads, out->rows.position, out->lp.by_row.start);
+    number_lines(&w->cols, w->threads, out->cols.position, out->lp.by_col.start);
+    copy_entries(&w->rows, out->rows.position, out->cols.position, w->threads, &out->lp.by_row);
+    copy_entries(&w->cols, out->cols.position, out->rows.position, w->threads, &out->lp.by_col);
+    return true;
+}
+
+static void copy_vectors(const axis *a, const double *cost, int threads, const compact_axis *out, double *out_cost)
+{
+#pragma omp parallel for num_threads(threads_for(a->size, threads))
+    for (int32_t i = 0; i < a->size; i++) {
+        int32_t to = out->position[i];
+        if (to == REMOVED)
+            continue;
+        out->lower[to] = a->state[i].bounds.lower;
+        out->upper[to] = a->state[i].bounds.upper;
+        if (cost)
+            out_cost[to] = cost[i];
+    }
+}
+
+void compact_vectors(const workspace *w, compact_lp *out)
+{
+    copy_vectors(&w->rows, NULL, w->threads, &out->rows, NULL);
+    copy_vectors(&w->cols, w->cost, w->threads, &out->cols, out->cost);
+    out->lp.offset = w->offset;
+}

@@ -1,0 +1,79 @@
+/* Closed intervals whose ends may be infinite. */
+#ifndef CANTLE_SOLVER_PRESOLVE_INTERVAL_H
+#define CANTLE_SOLVER_PRESOLVE_INTERVAL_H
+
+#include <math.h>
+#include <stdbool.h>
+
+/* The share of a sum's terms that rounding can explain. Reductions allow no more, so they hold at any tolerance. */
+#define ROUNDING 1e-12
+/* A relative violation past this makes the LP infeasible. A smaller one is left in the answer. */
+#define INFEASIBLE 1e-7
+
+typedef struct {
+    double lower, upper;
+} interval;
+
+#define WHOLE_LINE ((interval){-INFINITY, INFINITY})
+
+/* Unlike fmin and fmax, these are one instruction. */
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* A sum that is exactly zero where its terms cancel. */
+static inline double clean_sum(double a, double b)
+{
+    return fabs(a + b) < ROUNDING * fabs(a) ? 0 : a + b;
+}
+
+static inline bool exceeds(double value, double limit)
+{
+    return value - limit > INFEASIBLE * (1 + fabs(limit));
+}
+
+static inline bool is_point(interval v)
+{
+    return v.lower == v.upper;
+}
+
+static inline double nearest_in(interval v, double value)
+{
+    return lesser(greater(value, v.lower), v.upper);
+}
+
+static inline interval interval_times(interval v, double factor)
+{
+    double a = v.lower * factor, b = v.upper * factor;
+    return (interval){lesser(a, b), greater(a, b)};
+}
+
+static inline interval interval_over(interval v, double divisor)
+{
+    double a = v.lower / divisor, b = v.upper / divisor;
+    return (interval){lesser(a, b), greater(a, b)};
+}
+
+static inline interval interval_plus(interval a, interval b)
+{
+    return (interval){clean_sum(a.lower, b.lower), clean_sum(a.upper, b.upper)};
+}
+
+static inline interval interval_shifted(interval v, double shift)
+{
+    return interval_plus(v, (interval){shift, shift});
+}
+
+/* The values that a multiplier of these bounds may take. */
+static inline interval allowed_signs(interval bounds)
+{
+    return (interval){bounds.upper < INFINITY ? -INFINITY : 0, bounds.lower > -INFINITY ? INFINITY : 0};
+}
+
+#endif

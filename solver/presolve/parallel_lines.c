@@ -1,0 +1,170 @@
+#include "solver/presolve/parallel_lines.h"
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "solver/presolve/screen.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { NONE = -1, PROBE_EFFORT = 4 };
+
+/* Open addressing. It ends up with the least line of each hash, in whatever order threads fill it. */
+typedef struct {
+    _Atomic int32_t *slots;
+    uint64_t mask;
+    const uint64_t *hash;
+} line_table;
+
+/* Ratios are rounded to fp32, so that the last bits do not count. */
+static uint64_t hash_line(const axis *a, const axis *across, int32_t i)
+{
+    line entries = line_of(a, i);
+    bool all_live = entries.length == a->state[i].count;
+    double inverse = 1 / (all_live ? entries.value[0] : first_entry(entries, across).value);
+    uint64_t hash = 0;
+    for (int32_t k = 0; k < entries.length; k++) {
+        float ratio = (float)(entries.value[k] * inverse);
+        uint32_t bits = 0;
+        memcpy(&bits, &ratio, sizeof bits);
+        uint64_t mixed = mix_bits((uint64_t)entries.index[k] << 32 | bits);
+        hash += all_live || is_live(across, entries.index[k]) ? mixed : 0;
+    }
+    return hash;
+}
+
+static int store_hash(const axis *a, const axis *across, int32_t i)
+{
+    if (a->state[i].count == 0)
+        return false;
+    a->hash[i] = hash_line(a, across, i);
+    return true;
+}
+
+static int hash_row(const workspace *w, int32_t row)
+{
+    return store_hash(&w->rows, &w->cols, row);
+}
+
+static int hash_column(const workspace *w, int32_t col)
+{
+    return store_hash(&w->cols, &w->rows, col);
+}
+
+/* Returns the line that lost its place to a lesser one with the same hash, or NONE. */
+static int32_t insert(line_table table, int32_t i)
+{
+    for (uint64_t slot = table.hash[i] & table.mask;;) {
+        int32_t held = atomic_load_explicit(&table.slots[slot], memory_order_relaxed);
+        if (held != NONE && table.hash[held] != table.hash[i])
+            slot = (slot + 1) & table.mask;
+        else if (held != NONE && held < i)
+            return i;
+        else if (atomic_compare_exchange_weak(&table.slots[slot], &held, i))
+            return held;
+    }
+}
+
+static int32_t look_up(line_table table, int32_t i)
+{
+    for (uint64_t slot = table.hash[i] & table.mask;; slot = (slot + 1) & table.mask) {
+        int32_t held = atomic_load_explicit(&table.slots[slot], memory_order_relaxed);
+        if (held == NONE || table.hash[held] == table.hash[i])
+            return held;
+    }
+}
+
+/* Enters the lines of a->found, and clears the verdict of those that the table does not keep. */
+static void fill_table(line_table table, axis *a, int threads)
+{
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp for
+        for (uint64_t slot = 0; slot <= table.mask; slot++)
+            atomic_init(&table.slots[slot], NONE);
+#pragma omp for
+        for (int32_t word = 0; word < a->found.word_count; word++) {
+            for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1)
+                __builtin_prefetch(&table.slots[table.hash[word * WORD_BITS + __builtin_ctzll(bits)] & table.mask], 1);
+            for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1) {
+                int32_t loser = insert(table, word * WORD_BITS + __builtin_ctzll(bits));
+                if (loser != NONE)
+                    a->verdict[loser] = false;
+            }
+        }
+    }
+}
+
+static bool are_parallel(const axis *a, const axis *across, int32_t i, int32_t j)
+{
+    if (a->state[i].count != a->state[j].count)
+        return false;
+    line first = line_of(a, i), second = line_of(a, j);
+    double ratio = first_entry(first, across).value / first_entry(second, across).value;
+    int32_t other = NONE;
+    FOR_LIVE (k, first, across) {
+        other = next_live(second, across, other + 1);
+        if (first.index[k] != second.index[other] || clean_sum(first.value[k], -ratio * second.value[other]) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Leaves in a->found the lines that are parallel to one in the table, their leader. */
+static void find_followers(line_table table, axis *a, const axis *across, int threads, int32_t *leader)
+{
+#pragma omp parallel for num_threads(threads) schedule(guided)
+    for (int32_t word = 0; word < a->found.word_count; word++) {
+        uint64_t followers = 0;
+        for (int32_t i = word * WORD_BITS; i < min_int(a->size, ((int64_t)word + 1) * WORD_BITS); i++) {
+            if (bitset_has(a->found, i) ? a->verdict[i] : a->state[i].count <= 0)
+                continue;
+            leader[i] = look_up(table, i);
+            if (leader[i] != NONE && are_parallel(a, across, i, leader[i]))
+                followers |= UINT64_C(1) << (i % WORD_BITS);
+        }
+        a->found.words[word] = followers;
+    }
+}
+
+/* `link` comes with each follower's leader, and is turned into a list for each leader. */
+static void hand_over_groups(workspace *w, axis *a, const axis *across, int32_t *link, parallel_line *group,
+                             group_handler *handle)
+{
+    DRAIN (i, a->found) {
+        int32_t leader = link[i];
+        link[i] = bitset_has(a->held, leader) ? link[leader] : NONE;
+        link[leader] = i;
+        bitset_add(a->held, leader);
+    }
+    DRAIN (leader, a->held) {
+        int32_t size = 0;
+        for (int32_t i = leader; i != NONE; i = link[i])
+            group[size++] = (parallel_line){i, first_entry(line_of(a, i), across).value, 0};
+        handle(w, group, size);
+    }
+}
+
+void find_parallel_lines(workspace *w, axis *a, group_handler *handle)
+{
+    const axis *across = a == &w->rows ? &w->cols : &w->rows;
+    int32_t hashed = screen(w, a, PASS_PARALLEL, a == &w->rows ? hash_row : hash_column);
+    if (hashed == 0)
+        return;
+    int64_t slot_count = 1;
+    while (slot_count < (int64_t)hashed + a->live)
+        slot_count *= 2;
+    w->scratch.bytes = 0;
+    int64_t link_bytes = (slot_count + a->size) * (int64_t)sizeof(int32_t);
+    if (!buffer_extend(w, &w->scratch, link_bytes + ((int64_t)a->live + 1) * (int64_t)sizeof(parallel_line)))
+        return;
+    line_table table = {w->scratch.data, (uint64_t)slot_count - 1, a->hash};
+    int32_t *link = (int32_t *)w->scratch.data + slot_count;
+    parallel_line *group = (parallel_line *)w->scratch.data + divide_up(link_bytes, sizeof *group);
+
+    int threads = threads_for((int64_t)a->live * PROBE_EFFORT, w->threads);
+    fill_table(table, a, threads);
+    find_followers(table, a, across, threads, link);
+    hand_over_groups(w, a, across, link, group, handle);
+    w->effort += (int64_t)a->live * PROBE_EFFORT;
+}

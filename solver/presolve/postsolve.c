@@ -1,0 +1,101 @@
+/* Carrying points and rays between the original LP and the reduced one. */
+#include "core/parallel.h"
+#include "solver/presolve/state.h"
+#include "solver/presolve/steps.h"
+
+static interval col_bounds(const lp_problem *lp, int32_t col)
+{
+    return (interval){lp->col_lower[col], lp->col_upper[col]};
+}
+
+static interval row_bounds(const lp_problem *lp, int32_t row)
+{
+    return (interval){lp->row_lower[row], lp->row_upper[row]};
+}
+
+/* `position` is NULL where no line was removed. */
+static void spread(const double *from, const int32_t *position, int32_t size, int threads, double *to)
+{
+#pragma omp parallel for num_threads(threads_for(size, threads))
+    for (int32_t i = 0; i < size; i++) {
+        int32_t source = position ? position[i] : i;
+        to[i] = source == REMOVED ? 0 : from[source];
+    }
+}
+
+static void gather(const double *from, const int32_t *position, int32_t size, double *to)
+{
+    for (int32_t i = 0; i < size; i++)
+        if (position[i] != REMOVED)
+            to[position[i]] = from[i];
+}
+
+/* Puts x within its bounds and gives y allowed signs. */
+static void project(const lp_problem *lp, const recovery *point)
+{
+    int32_t cols = point->x ? lp->cols : 0, rows = point->y ? lp->rows : 0;
+#pragma omp parallel num_threads(threads_for((int64_t)rows + cols, point->w->threads))
+    {
+#pragma omp for nowait
+        for (int32_t col = 0; col < cols; col++)
+            point->x[col] = nearest_in(bounds_for(point, col_bounds(lp, col)), point->x[col]);
+#pragma omp for
+        for (int32_t row = 0; row < rows; row++)
+            point->y[row] = nearest_in(allowed_signs(row_bounds(lp, row)), point->y[row]);
+    }
+}
+
+static void price_kept_columns(const presolve *p, const recovery *to)
+{
+#pragma omp parallel for num_threads(threads_for(p->work.nnz, p->work.threads))
+    for (int32_t col = 0; col < p->original.cols; col++) {
+        if (is_live(&p->work.cols, col))
+            price_column(to, col);
+        else
+            to->r[col] = NAN;
+    }
+}
+
+/* Recovers those of x and y that `original` has room for. */
+static void recover(presolve *p, const double *x, const double *y, lp_point original, bool ray)
+{
+    recovery to = {&p->work, original.x, original.y, p->scratch.x, ray};
+    if (to.x)
+        spread(x, p->reduced.cols.position, p->original.cols, p->work.threads, to.x);
+    if (to.y)
+        spread(y, p->reduced.rows.position, p->original.rows, p->work.threads, to.y);
+    if (p->unchanged)
+        return;
+    if (to.y)
+        price_kept_columns(p, &to);
+    undo_steps(&to);
+    project(&p->original, &to);
+}
+
+void postsolve_point(presolve *p, const lp_point *reduced, const lp_point *original)
+{
+    recover(p, reduced->x, reduced->y, *original, false);
+}
+
+void postsolve_primal_ray(presolve *p, const double *reduced, double *original)
+{
+    recover(p, reduced, NULL, (lp_point){original, NULL}, true);
+}
+
+void postsolve_dual_ray(presolve *p, const double *reduced, double *original)
+{
+    recover(p, NULL, reduced, (lp_point){NULL, original}, true);
+}
+
+void presolve_point(presolve *p, const lp_point *original, const lp_point *reduced)
+{
+    const lp_point *copy = p->unchanged ? reduced : &p->scratch;
+    spread(original->x, NULL, p->original.cols, p->work.threads, copy->x);
+    spread(original->y, NULL, p->original.rows, p->work.threads, copy->y);
+    if (p->unchanged)
+        return;
+    carry_through_steps(&p->work, copy);
+    gather(copy->x, p->reduced.cols.position, p->original.cols, reduced->x);
+    gather(copy->y, p->reduced.rows.position, p->original.rows, reduced->y);
+    project(&p->reduced.lp, &(recovery){.w = &p->work, .x = reduced->x, .y = reduced->y});
+}

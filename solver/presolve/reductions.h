@@ -1,0 +1,23 @@
+/* The families of reductions. Each has a file, which also holds its undo. */
+#ifndef CANTLE_SOLVER_PRESOLVE_REDUCTIONS_H
+#define CANTLE_SOLVER_PRESOLVE_REDUCTIONS_H
+
+#include "solver/presolve/workspace.h"
+
+/* Empty rows, and singleton rows, which become bounds. It empties the stack that other reductions fill. */
+void remove_short_rows(workspace *w);
+/* Fixed and empty columns, and those whose cost and rows all favour one direction. */
+void remove_settled_columns(workspace *w);
+/* Rows that the columns' bounds make redundant, or that force their columns to bounds. */
+void remove_settled_rows(workspace *w);
+/* Singleton columns, which move into their row's bounds. */
+void remove_slack_columns(workspace *w);
+/* Equations with two entries. */
+void substitute_doubletons(workspace *w);
+void merge_parallel_rows(workspace *w);
+void merge_parallel_columns(workspace *w);
+
+/* Removes a column at a value, and records that. */
+void fix_column(workspace *w, int32_t col, double value);
+
+#endif

@@ -1,0 +1,128 @@
+/* Columns whose best value is plain. */
+#include "solver/presolve/reductions.h"
+#include "solver/presolve/screen.h"
+#include "solver/presolve/steps.h"
+
+/* A column without cost does not go to a bound past this, which would drown the other terms of its rows. */
+#define FARTHEST_FREE_MOVE 1e9
+
+typedef struct {
+    int32_t col;
+    double value;
+} fixed_column;
+
+/* A row that a column without cost can always satisfy, by moving towards an infinite bound. */
+typedef struct {
+    int32_t row, col;
+    double coefficient;
+    interval bounds;
+} relieved_row;
+
+enum { UNSETTLED, FIXED, WANTS_LOWER, WANTS_UPPER, SINGLETON };
+
+static void restore_value(const void *step, const recovery *to)
+{
+    const fixed_column *s = step;
+    to->x[s->col] = constant_for(to, s->value);
+}
+
+static void restore_price(const void *step, const recovery *to)
+{
+    price_column(to, ((const fixed_column *)step)->col);
+}
+
+static void fix_at_best_value(workspace *w, int32_t col)
+{
+    interval bounds = w->cols.state[col].bounds;
+    double value = nearest_in(bounds, w->cost[col] == 0 ? 0 : copysign(INFINITY, -w->cost[col]));
+    if (isinf(value))
+        declare_no_solution(w);
+    fix_column(w, col, isinf(value) ? 0 : value);
+}
+
+static void redo_fix(const void *step, workspace *w)
+{
+    fix_at_best_value(w, ((const fixed_column *)step)->col);
+}
+
+static void satisfy_row(const void *step, const recovery *to)
+{
+    const relieved_row *s = step;
+    double activity = line_dot(line_of(&to->w->rows, s->row), to->x);
+    to->x[s->col] += (nearest_in(bounds_for(to, s->bounds), activity) - activity) / s->coefficient;
+}
+
+static const step_type FIXED_COLUMN = {sizeof(fixed_column), restore_value, restore_price, .redo = redo_fix};
+static const step_type RELIEVED_ROW = {sizeof(relieved_row), .undo_primal = satisfy_row};
+
+void fix_column(workspace *w, int32_t col, double value)
+{
+    record_step(w, &FIXED_COLUMN, &(fixed_column){col, value});
+    remove_column(w, col, value);
+}
+
+static void remove_with_its_rows(workspace *w, int32_t col)
+{
+    line entries = line_of(&w->cols, col);
+    FOR_LIVE (k, entries, &w->rows) {
+        int32_t row = entries.index[k];
+        record_step(w, &RELIEVED_ROW, &(relieved_row){row, col, entries.value[k], w->rows.state[row].bounds});
+        remove_row(w, row);
+    }
+    fix_at_best_value(w, col);
+}
+
+static void push_to(workspace *w, int32_t col, double bound)
+{
+    if (w->cost[col] != 0)
+        fix_at_best_value(w, col);
+    else if (isinf(bound))
+        remove_with_its_rows(w, col);
+    else if (fabs(bound) <= FARTHEST_FREE_MOVE)
+        fix_column(w, col, bound);
+}
+
+static int judge_column(const workspace *w, int32_t col)
+{
+    const line_state *state = &w->cols.state[col];
+    if (state->count == 0)
+        return FIXED;
+    if (w->reusable)
+        return UNSETTLED;
+    if (is_point(state->bounds))
+        return FIXED;
+    bool may_fall = w->cost[col] >= 0, may_rise = w->cost[col] <= 0;
+    line entries = line_of(&w->cols, col);
+    for (int32_t k = 0; k < entries.length && (may_fall || may_rise); k++) {
+        interval room = interval_times(w->rows.state[entries.index[k]].bounds, entries.value[k]);
+        may_fall &= room.lower == -INFINITY;
+        may_rise &= room.upper == INFINITY;
+    }
+    if (may_fall || may_rise)
+        return may_fall ? WANTS_LOWER : WANTS_UPPER;
+    return state->count == 1 ? SINGLETON : UNSETTLED;
+}
+
+/* Leaves the column to remove_slack_columns. */
+static void announce_singleton(workspace *w, int32_t col)
+{
+    if (w->cols.state[col].count != 1)
+        return;
+    int32_t row = first_entry(line_of(&w->cols, col), &w->rows).index;
+    bitset_add(w->hosts, row);
+    bitset_add(w->rows.pending[PASS_SLACKS], row);
+}
+
+void remove_settled_columns(workspace *w)
+{
+    screen(w, &w->cols, PASS_BOUNDS, judge_column);
+    DRAIN (col, w->cols.found) {
+        int verdict = w->cols.verdict[col];
+        if (verdict == SINGLETON)
+            announce_singleton(w, col);
+        else if (verdict == FIXED || w->cols.state[col].count == 0)
+            fix_at_best_value(w, col);
+        else
+            push_to(w, col, verdict == WANTS_LOWER ? w->cols.state[col].bounds.lower : w->cols.state[col].bounds.upper);
+    }
+}

@@ -1,0 +1,108 @@
+/* Rows that the columns' bounds alone decide. */
+#include "solver/presolve/activity.h"
+#include "solver/presolve/reductions.h"
+#include "solver/presolve/screen.h"
+#include "solver/presolve/steps.h"
+
+/* A row that holds only with every column at a bound. */
+typedef struct {
+    int32_t row;
+    double sign; /* of its multiplier */
+} forcing_row;
+
+/* A ranged row that lost a bound which it could not cross. */
+typedef struct {
+    int32_t row;
+    interval bounds;
+} opened_row;
+
+enum {
+    UNSETTLED,
+    LOWER_IS_IDLE = 1,
+    UPPER_IS_IDLE = 2,
+    REDUNDANT = LOWER_IS_IDLE | UPPER_IS_IDLE,
+    FORCED_TO_LOWER,
+    FORCED_TO_UPPER,
+    UNSATISFIABLE
+};
+
+/* The least multiplier that gives every reduced cost the sign of its column's bound. */
+static void price_forcing_row(const void *step, const recovery *to)
+{
+    const forcing_row *s = step;
+    line entries = line_of(&to->w->rows, s->row);
+    double size = 0;
+    for (int32_t k = 0; k < entries.length; k++)
+        size = greater(s->sign * to->r[entries.index[k]] / entries.value[k], size); /* passes over NaN */
+    to->y[s->row] = s->sign * size;
+    for (int32_t k = 0; k < entries.length; k++)
+        to->r[entries.index[k]] -= entries.value[k] * to->y[s->row];
+}
+
+static void drop_idle_multiplier(const void *step, const workspace *w, const lp_point *point)
+{
+    (void)w;
+    const opened_row *s = step;
+    point->y[s->row] = nearest_in(allowed_signs(s->bounds), point->y[s->row]);
+}
+
+static const step_type FORCING_ROW = {sizeof(forcing_row), .undo_dual = price_forcing_row};
+static const step_type OPENED_ROW = {sizeof(opened_row), .carry = drop_idle_multiplier};
+
+static int judge_row(const workspace *w, int32_t row)
+{
+    line entries = line_of(&w->rows, row);
+    interval bounds = w->rows.state[row].bounds, range = {0, 0}, noise = {0, 0};
+    for (int32_t k = 0; k < entries.length; k++) {
+        interval term = term_range(w, entries, k);
+        range = (interval){range.lower + term.lower, range.upper + term.upper};
+        noise = (interval){noise.lower + fabs(term.lower), noise.upper + fabs(term.upper)};
+    }
+    /* An infinite end gives NaN here, which fails every test below. */
+    double least = range.lower + ROUNDING * noise.lower, most = range.upper - ROUNDING * noise.upper;
+    int idle = (bounds.lower == -INFINITY || least >= bounds.lower ? LOWER_IS_IDLE : 0) |
+               (bounds.upper == INFINITY || most <= bounds.upper ? UPPER_IS_IDLE : 0);
+    if (idle == REDUNDANT)
+        return REDUNDANT;
+    if (least >= bounds.upper)
+        return exceeds(range.lower - ROUNDING * noise.lower, bounds.upper) ? UNSATISFIABLE : FORCED_TO_UPPER;
+    if (most <= bounds.lower)
+        return exceeds(-range.upper - ROUNDING * noise.upper, -bounds.lower) ? UNSATISFIABLE : FORCED_TO_LOWER;
+    return isfinite(bounds.lower) && isfinite(bounds.upper) ? idle : UNSETTLED;
+}
+
+static void force_row(workspace *w, int32_t row, double sign)
+{
+    record_step(w, &FORCING_ROW, &(forcing_row){row, sign});
+    remove_row(w, row);
+    line entries = line_of(&w->rows, row);
+    FOR_LIVE (k, entries, &w->cols) {
+        interval bounds = w->cols.state[entries.index[k]].bounds;
+        fix_column(w, entries.index[k], sign * entries.value[k] > 0 ? bounds.upper : bounds.lower);
+    }
+}
+
+static void open_row(workspace *w, int32_t row, int idle)
+{
+    interval bounds = w->rows.state[row].bounds;
+    bounds = idle == LOWER_IS_IDLE ? (interval){-INFINITY, bounds.upper} : (interval){bounds.lower, INFINITY};
+    record_step(w, &OPENED_ROW, &(opened_row){row, bounds});
+    set_row_bounds(w, row, bounds);
+}
+
+void remove_settled_rows(workspace *w)
+{
+    screen(w, &w->rows, PASS_BOUNDS, judge_row);
+    DRAIN (row, w->rows.found) {
+        /* Only redundancy is sure to outlast the fixing of columns by earlier rows. */
+        int verdict = w->rows.verdict[row] == REDUNDANT ? REDUNDANT : judge_row(w, row);
+        if (verdict == REDUNDANT)
+            remove_row(w, row);
+        else if (verdict == FORCED_TO_LOWER || verdict == FORCED_TO_UPPER)
+            force_row(w, row, verdict == FORCED_TO_LOWER ? 1 : -1);
+        else if (verdict == UNSATISFIABLE)
+            declare_no_solution(w);
+        else if (verdict != UNSETTLED)
+            open_row(w, row, verdict);
+    }
+}

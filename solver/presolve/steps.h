@@ -1,0 +1,61 @@
+/* The record of the reductions made, and how each is undone.
+ *
+ * Postsolve undoes the steps last to first. At each it holds a point of the LP as it was just after that step: x and y
+ * are zero on the lines that were gone by then, so a sum over a stored line needs no test of which entries were live.
+ */
+#ifndef CANTLE_SOLVER_PRESOLVE_STEPS_H
+#define CANTLE_SOLVER_PRESOLVE_STEPS_H
+
+#include "solver/presolve/workspace.h"
+
+/* A point, a primal ray (x alone) or a dual ray (y and r alone). */
+typedef struct {
+    const workspace *w;
+    double *x, *y;
+    double *r; /* c - A'y, and NaN on the columns that are gone */
+    bool ray;
+} recovery;
+
+/* Any of the functions may be NULL. */
+typedef struct {
+    size_t size; /* of the step's data; a multiple of 8 */
+    void (*undo_primal)(const void *step, const recovery *to);
+    void (*undo_dual)(const void *step, const recovery *to);
+    /* Takes a point from before the step to after it. */
+    void (*carry)(const void *step, const workspace *w, const lp_point *point);
+    /* For the steps of a reusable presolve: makes and records the step again, under other costs and bounds. */
+    void (*redo)(const void *step, workspace *w);
+} step_type;
+
+void record_step(workspace *w, const step_type *type, const void *step);
+void undo_steps(const recovery *to);
+void carry_through_steps(const workspace *w, const lp_point *point);
+/* Loads `lp` and redoes every step. */
+void redo_steps(workspace *w, const lp_problem *lp);
+
+/* A ray sees zero in place of every cost and finite bound. */
+static inline double constant_for(const recovery *to, double value)
+{
+    return to->ray && isfinite(value) ? 0 : value;
+}
+
+static inline interval bounds_for(const recovery *to, interval bounds)
+{
+    return (interval){constant_for(to, bounds.lower), constant_for(to, bounds.upper)};
+}
+
+/* Brings back a removed column's reduced cost. */
+static inline void price_column(const recovery *to, int32_t col)
+{
+    to->r[col] = constant_for(to, to->w->cost[col]) - line_dot(line_of(&to->w->cols, col), to->y);
+}
+
+/* Whether a column's reduced cost belongs to one of the finite ends of `inherited`. Its sign decides, unless the bound
+ * is further from x than zero is: it is then only noise, which that bound would magnify in the dual objective. */
+static inline bool rests_on(const recovery *to, int32_t col, interval inherited)
+{
+    double bound = to->r[col] > 0 ? inherited.lower : inherited.upper;
+    return isfinite(bound) && (to->ray || fabs(to->x[col] - bound) <= 1e-6 + fabs(to->x[col]));
+}
+
+#endif

@@ -1,0 +1,194 @@
+/* What holds for every LP, on seeded random ones. */
+#include "core/random.h"
+#include "tests/presolve/planted.h"
+
+#include <stdlib.h>
+
+#ifndef SEEDS
+#define SEEDS 20000
+#endif
+
+static void planted_optimum_survives_the_round_trip(void **state)
+{
+    int partly_reduced = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        dense_lp lp = plant_optimum(seed, seed);
+        trial t = {0};
+        trial_load(&t, &lp, 1);
+        trial_presolve(&t, (presolve_settings){0});
+        trial_round_trip(&t);
+        partly_reduced += t.reduced->rows > 0 && t.reduced->rows < lp.rows;
+        trial_release(&t);
+    }
+    assert_true(partly_reduced > SEEDS / 4);
+}
+
+static void roughen(uint64_t *random, double noise, const lp_problem *lp, lp_point point)
+{
+    for (int32_t j = 0; j < lp->cols; j++)
+        point.x[j] = fmin(fmax(point.x[j] + random_between(random, -noise, noise), lp->col_lower[j]), lp->col_upper[j]);
+    for (int32_t i = 0; i < lp->rows; i++) {
+        point.y[i] += random_between(random, -noise, noise);
+        point.y[i] = isinf(point.y[i] > 0 ? lp->row_lower[i] : lp->row_upper[i]) ? 0 : point.y[i];
+    }
+}
+
+static void postsolve_barely_magnifies_the_errors_of_a_rough_point(void **state)
+{
+    int doubled = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        uint64_t random = seed;
+        dense_lp lp = plant_optimum(seed, seed + 1);
+        trial t = {0};
+        trial_load(&t, &lp, 1);
+        trial_presolve(&t, (presolve_settings){0});
+        presolve_point(t.presolve, &t.known, &t.inner);
+        roughen(&random, 1e-4, t.reduced, t.inner);
+        postsolve_point(t.presolve, &t.inner, &t.outer);
+        double error = optimality_error(&t.lp, t.outer), inner_error = 1e-4 + optimality_error(t.reduced, t.inner);
+        assert_close(error, 0, 100 * inner_error);
+        doubled += error > 2 * inner_error;
+        trial_release(&t);
+    }
+    assert_true(doubled < SEEDS / 100);
+}
+
+static void scale_point(const lp_problem *lp, lp_point point, double factor)
+{
+    for (int32_t j = 0; j < lp->cols; j++)
+        point.x[j] *= factor;
+    for (int32_t i = 0; i < lp->rows; i++)
+        point.y[i] *= factor;
+}
+
+/* A point far along a ray is carried to one far along a ray of the reduced LP. */
+static void check_rays(bool (*plant)(uint64_t, dense_lp *), void (*check)(trial *))
+{
+    int open = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        dense_lp lp;
+        if (!plant(seed, &lp))
+            continue;
+        trial t = {0};
+        trial_load(&t, &lp, 1);
+        trial_presolve(&t, (presolve_settings){0});
+        if (t.reduced) {
+            scale_point(&t.lp, t.known, 0x1p60);
+            presolve_point(t.presolve, &t.known, &t.inner);
+            scale_point(t.reduced, t.inner, 0x1p-60);
+            check(&t);
+            open++;
+        }
+        trial_release(&t);
+    }
+    assert_in_range(open, SEEDS / 50, SEEDS / 2);
+}
+
+static void check_primal_ray(trial *t)
+{
+    assert_primal_ray(t->reduced, t->inner.x);
+    postsolve_primal_ray(t->presolve, t->inner.x, t->outer.x);
+    assert_primal_ray(&t->lp, t->outer.x);
+}
+
+static void check_dual_ray(trial *t)
+{
+    assert_dual_ray(t->reduced, t->inner.y);
+    postsolve_dual_ray(t->presolve, t->inner.y, t->outer.y);
+    assert_dual_ray(&t->lp, t->outer.y);
+}
+
+static void primal_ray_is_found_or_recovered(void **state)
+{
+    check_rays(plant_primal_ray, check_primal_ray);
+}
+
+static void dual_ray_is_found_or_recovered(void **state)
+{
+    check_rays(plant_dual_ray, check_dual_ray);
+}
+
+/* The first costs and bounds are infeasible, which a reusable presolve must outlive. */
+static void reusable_presolve_takes_other_costs_and_bounds(void **state)
+{
+    int shrunk = 0;
+    for (int seed = 0; seed < SEEDS / 4; seed++) {
+        dense_lp lp;
+        plant_dual_ray(seed, &lp);
+        trial t = {0};
+        trial_load(&t, &lp, 1);
+        trial_presolve(&t, (presolve_settings){.reusable = true});
+        int64_t nnz = -1;
+        for (int update = 0; update < 3; update++) {
+            lp = plant_optimum(seed, seed + update);
+            trial_load(&t, &lp, 1);
+            assert_ok(presolve_update(t.presolve, &t.lp, &error));
+            t.reduced = presolve_reduced(t.presolve);
+            trial_round_trip(&t);
+            assert_true(update == 0 || nnz == csr_nnz(&t.reduced->by_row));
+            nnz = csr_nnz(&t.reduced->by_row);
+        }
+        shrunk += nnz < csr_nnz(&t.lp.by_row);
+        trial_release(&t);
+    }
+    assert_true(shrunk > SEEDS / 8);
+}
+
+static bool stop_at_zero(void *countdown)
+{
+    return --*(int *)countdown == 0;
+}
+
+static void presolve_stopped_at_any_pass_is_still_right(void **state)
+{
+    for (int seed = 0; seed < SEEDS / 4; seed++) {
+        int countdown = 1 + seed % 12;
+        dense_lp lp = plant_optimum(seed, seed);
+        trial t = {0};
+        trial_load(&t, &lp, 1);
+        trial_presolve(&t, (presolve_settings){.should_stop = stop_at_zero, .user = &countdown});
+        trial_round_trip(&t);
+        assert_true(countdown >= 0);
+        assert_true(seed % 12 > 0 || t.reduced->cost == t.lp.cost);
+        trial_release(&t);
+    }
+}
+
+static void result_is_the_same_at_any_thread_count(void **state)
+{
+    enum { BLOCKS = 20000 }; /* enough for every pass to use its threads */
+    dense_lp *blocks = malloc(BLOCKS * sizeof *blocks);
+    assert_non_null(blocks);
+    for (int b = 0; b < BLOCKS; b++)
+        blocks[b] = plant_optimum(b, b);
+    trial t[2] = {0};
+    for (int k = 0; k < 2; k++) {
+        trial_load(&t[k], blocks, BLOCKS);
+        trial_presolve(&t[k], (presolve_settings){.threads = 1 + 4 * k});
+        trial_round_trip(&t[k]);
+    }
+    const lp_problem *a = t[0].reduced, *b = t[1].reduced;
+    assert_true(a->rows == b->rows && a->cols == b->cols && a->offset == b->offset);
+    assert_int_equal(csr_nnz(&a->by_row), csr_nnz(&b->by_row));
+    assert_memory_equal(a->by_row.value, b->by_row.value, csr_nnz(&a->by_row) * sizeof(double));
+    assert_memory_equal(a->cost, b->cost, a->cols * sizeof(double));
+    assert_memory_equal(t[0].outer.x, t[1].outer.x, t->lp.cols * sizeof(double));
+    assert_memory_equal(t[0].outer.y, t[1].outer.y, t->lp.rows * sizeof(double));
+    trial_release(&t[0]);
+    trial_release(&t[1]);
+    free(blocks);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planted_optimum_survives_the_round_trip),
+        cmocka_unit_test(postsolve_barely_magnifies_the_errors_of_a_rough_point),
+        cmocka_unit_test(primal_ray_is_found_or_recovered),
+        cmocka_unit_test(dual_ray_is_found_or_recovered),
+        cmocka_unit_test(reusable_presolve_takes_other_costs_and_bounds),
+        cmocka_unit_test(presolve_stopped_at_any_pass_is_still_right),
+        cmocka_unit_test(result_is_the_same_at_any_thread_count),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
