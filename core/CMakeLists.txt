@@ -8,3 +8,4 @@ target_sources(cantle_objects PRIVATE
 )
 set_source_files_properties(options.c TARGET_DIRECTORY cantle_objects
   PROPERTIES COMPILE_DEFINITIONS CANTLE_VERSION="${PROJECT_VERSION}")
+add_subdirectory(text)

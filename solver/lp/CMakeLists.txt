@@ -1,1 +1,2 @@
 target_sources(cantle_objects PRIVATE model.c)
+add_subdirectory(formats)

@@ -1,0 +1,44 @@
+/* Compression and archives. The build picks packing_libarchive.c or packing_none.c. */
+#ifndef CANTLE_CORE_TEXT_PACKING_H
+#define CANTLE_CORE_TEXT_PACKING_H
+
+#include "core/pool.h"
+#include "core/text/source.h"
+
+/* Which member of a tar or zip archive to read. There must be exactly one. */
+typedef struct {
+    bool (*accepts)(span folder, span file); /* the last two parts of its path */
+    const char *noun;                        /* for messages */
+} member_choice;
+
+typedef struct {
+    byte_source *source;
+    const member_choice *choice;
+    struct archive *archive;
+    char *buffer;
+    bool ended;
+    cantle_error source_error;
+} unpacker;
+
+/* What to tell a user whose file is not text. */
+extern const char binary_file_advice[];
+
+/* `in` has its source and choice set. Close it after a failure too. */
+cantle_status unpacker_open(unpacker *in, pool *owner, cantle_error *error);
+/* *size is 0 at the end. */
+cantle_status unpacker_read(unpacker *in, char *to, size_t capacity, size_t *size, cantle_error *error);
+void unpacker_close(unpacker *in);
+
+typedef struct {
+    const char *path; /* for messages */
+    int descriptor;
+    struct archive *archive;
+} packer;
+
+/* `out` has its path and descriptor set. `method` is libarchive's name of a filter. Close it after a failure too. */
+cantle_status packer_open(packer *out, const char *method, cantle_error *error);
+cantle_status packer_write(packer *out, span bytes, cantle_error *error);
+cantle_status packer_finish(packer *out, cantle_error *error);
+void packer_close(packer *out);
+
+#endif

@@ -1,0 +1,143 @@
+#include "core/text/reader.h"
+
+#include "core/error.h"
+#include "core/parallel.h"
+
+#include <inttypes.h>
+
+enum { CAUSE_BYTES = 600 };
+
+void text_describe_failure(const text_reader *reader, const char *format, ...)
+{
+    if (!reader)
+        return;
+    char cause[CAUSE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    describe_failure(reader->error, CANTLE_BAD_INPUT, "%s:%" PRId64 ": %s", reader->label, max_int(reader->line, 1),
+                     cause);
+}
+
+void text_warn_once(text_reader *reader, int kind, const char *format, ...)
+{
+    if (reader->warned >> kind & 1)
+        return;
+    reader->warned |= 1U << kind;
+    char warning[CAUSE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning, sizeof warning, format, arguments);
+    va_end(arguments);
+    log_line(&reader->options, CANTLE_LOG_WARNING, "%s:%" PRId64 ": %s", reader->label, reader->line, warning);
+}
+
+/* A CR before an LF stays, as a blank. So does one at the very end, whose LF may be yet to come. */
+static void convert_lone_returns(char *at, char *end)
+{
+    while (end - at > 1 && (at = memchr(at, '\r', (size_t)(end - at - 1))))
+        if (*++at != '\n')
+            at[-1] = '\n';
+}
+
+static bool begins_with(span text, const char *start)
+{
+    return text.size >= strlen(start) && memcmp(text.text, start, strlen(start)) == 0;
+}
+
+static cantle_status refuse_binary(text_reader *reader, const char *nul)
+{
+    span text = text_head(reader);
+    if (reader->line == 0 && (begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff")))
+        return TEXT_FAIL(reader, "the file is UTF-16 text; save it as UTF-8");
+    for (const char *at = reader->buffer; at < nul; at++)
+        reader->line += *at == '\n';
+    reader->line++;
+    return TEXT_FAIL(reader, "a NUL byte: this is not plain text (%s)", binary_file_advice);
+}
+
+/* Moves the text that was not handed out to the front, and reads on behind it. */
+static cantle_status fill_buffer(text_reader *reader)
+{
+    size_t used = (size_t)(reader->filled - reader->end);
+    memmove(reader->buffer, reader->end, used);
+    reader->at = reader->end = reader->buffer;
+    while (!reader->source_ended && used < TEXT_BLOCK_BYTES) {
+        if (options_interrupted(&reader->options))
+            return FAIL(reader->error, CANTLE_CANCELLED, "reading %s was interrupted", reader->label);
+        size_t size = 0;
+        TRY(unpacker_read(&reader->unpacked, reader->buffer + used, TEXT_BLOCK_BYTES - used, &size, reader->error));
+        reader->source_ended = size == 0;
+        used += size;
+    }
+    if (reader->source_ended && used > 0 && reader->buffer[used - 1] != '\n')
+        reader->buffer[used++] = '\n';
+    reader->filled = reader->buffer + used;
+    convert_lone_returns(reader->buffer, reader->filled);
+    const char *nul = memchr(reader->buffer, 0, used);
+    return nul ? refuse_binary(reader, nul) : CANTLE_OK;
+}
+
+cantle_status text_open(text_reader *reader, text_input input, const member_choice *choice,
+                        const cantle_options *options, cantle_error *error)
+{
+    *reader = (text_reader){.options = options_or_defaults(options), .error = error};
+    if (!input.path || (input.content.size > 0 && !input.content.text))
+        return FAIL(error, CANTLE_BAD_INPUT, "the %s to read is NULL", input.path ? "text" : "path");
+    if (input.in_memory)
+        reader->source = source_in_memory(input.content, input.path, &reader->options);
+    else
+        TRY(source_open(input.path, &reader->options, &reader->source, error));
+    reader->label = reader->source.label;
+    reader->end = reader->filled = reader->buffer = POOL_ARRAY(&reader->memory, char, TEXT_BLOCK_BYTES + 1);
+    if (!reader->buffer)
+        return OUT_OF_MEMORY(error, "reading a file");
+    reader->unpacked = (unpacker){.source = &reader->source, .choice = choice};
+    TRY(unpacker_open(&reader->unpacked, &reader->memory, error));
+    TRY(fill_buffer(reader));
+    if (begins_with(text_head(reader), "\xef\xbb\xbf"))
+        reader->at = reader->end = reader->buffer + 3;
+    return CANTLE_OK;
+}
+
+void text_close(text_reader *reader)
+{
+    unpacker_close(&reader->unpacked);
+    source_close(&reader->source);
+    pool_release(&reader->memory);
+}
+
+span text_head(const text_reader *reader)
+{
+    return span_between(reader->at, reader->filled);
+}
+
+cantle_status text_refill(text_reader *reader)
+{
+    if (reader->at < reader->end)
+        return CANTLE_OK;
+    TRY(fill_buffer(reader));
+    const char *end = reader->filled;
+    while (end > reader->at && end[-1] != '\n')
+        end--;
+    if (end == reader->at && reader->cut_at_blanks)
+        for (end = reader->filled; end > reader->at && end[-1] != ' ' && end[-1] != '\t';)
+            end--;
+    reader->end = end;
+    if (end > reader->at || end == reader->filled)
+        return CANTLE_OK;
+    reader->line++;
+    return TEXT_FAIL(reader, "%s is longer than the limit of %d bytes",
+                     reader->cut_at_blanks ? "text with no blank in it" : "the line", TEXT_BLOCK_BYTES);
+}
+
+cantle_status text_next_line(text_reader *reader, span *line)
+{
+    TRY(text_refill(reader));
+    const char *line_end = memchr(reader->at, '\n', (size_t)(reader->end - reader->at));
+    *line = span_between(reader->at, line_end ? line_end + 1 : reader->end);
+    reader->at += line->size;
+    reader->line += line->size > 0;
+    return CANTLE_OK;
+}

@@ -1,0 +1,11 @@
+/* The readers and writers of each model format. */
+#ifndef CANTLE_SOLVER_LP_FORMATS_FORMATS_H
+#define CANTLE_SOLVER_LP_FORMATS_FORMATS_H
+
+#include "core/text/reader.h"
+#include "solver/lp/model.h"
+
+/* These fill a model from model_allocate, which after a failure is fit only for cantle_model_destroy. */
+cantle_status mps_read(text_reader *text, cantle_model *model);
+
+#endif

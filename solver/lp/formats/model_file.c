@@ -1,0 +1,44 @@
+/* The public calls that read and write models, and their choice of format. */
+#include "solver/lp/formats/formats.h"
+
+#include "core/error.h"
+
+static bool is_model_file(span folder, span file)
+{
+    (void)folder;
+    return span_ends_with(file, ".mps") || span_ends_with(file, ".lp");
+}
+
+static cantle_status read_model(text_input input, const cantle_options *options, cantle_model **out,
+                                cantle_error *error)
+{
+    static const member_choice choice = {is_model_file, ".mps or .lp file"};
+    if (!out)
+        return FAIL(error, CANTLE_BAD_INPUT, "the place for the model is NULL");
+    *out = NULL;
+    cantle_model *model = model_allocate();
+    if (!model)
+        return OUT_OF_MEMORY(error, "the model");
+    text_reader text;
+    cantle_status status = text_open(&text, input, &choice, options, error);
+    if (status == CANTLE_OK)
+        status = mps_read(&text, model);
+    text_close(&text);
+    if (status == CANTLE_OK)
+        *out = model;
+    else
+        cantle_model_destroy(model);
+    return status;
+}
+
+cantle_status cantle_model_read(const char *path, const cantle_options *options, cantle_model **out,
+                                cantle_error *error)
+{
+    return read_model((text_input){.path = path}, options, out, error);
+}
+
+cantle_status cantle_model_parse(const char *text, size_t size, const char *label, const cantle_options *options,
+                                 cantle_model **out, cantle_error *error)
+{
+    return read_model((text_input){label ? label : "text", true, {text, size}}, options, out, error);
+}
