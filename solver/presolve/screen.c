@@ -33,21 +33,16 @@ static int64_t publish_changes(axis *a, pass p)
     return waiting;
 }
 
-/* In words of a bitset. */
-static int32_t share_size(const axis *a, int threads)
-{
-    return a->changed.word_count / (threads * SHARES_PER_THREAD) + 1;
-}
-
 int32_t screen(workspace *w, axis *a, pass p, line_judge *judge)
 {
     if (a == &w->rows)
         mark_rows_of_narrowed_columns(w);
     int64_t waiting = publish_changes(a, p), effort = a->changed.word_count;
     int threads = threads_for(waiting * (LINE_EFFORT + w->nnz / (a->live + 1)), w->threads);
-    int32_t found_count = 0;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the analyser does not read OpenMP's clauses
+    int32_t share = a->changed.word_count / (threads * SHARES_PER_THREAD) + 1, found_count = 0;
     uint64_t *pending = a->pending[p].words;
-#pragma omp parallel for num_threads(threads) schedule(dynamic, share_size(a, threads)) reduction(+ : effort, found_count)
+#pragma omp parallel for num_threads(threads) schedule(dynamic, share) reduction(+ : effort, found_count)
     for (int32_t word = 0; word < a->changed.word_count; word++) {
         if (!pending[word])
             continue;
