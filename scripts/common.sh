@@ -32,3 +32,8 @@ install_build_packages() {
 configure() {
     CMAKE_GENERATOR=Ninja cmake -S . -B "$@"
 }
+
+# Runs the tests of the folder given first, with the CTest options after it.
+run_tests() {
+    ctest --output-on-failure --no-tests=error --test-dir "$@"
+}
