@@ -1,4 +1,4 @@
-target_sources(cantle_objects PRIVATE names.c number.c pieces.c reader.c source.c)
+target_sources(cantle_objects PRIVATE names.c number.c pieces.c reader.c source.c writer.c)
 
 cantle_choice(ARCHIVE "reading and writing of compressed files (libarchive)")
 if(CANTLE_ARCHIVE)

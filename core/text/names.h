@@ -60,6 +60,13 @@ bool names_add(name_table *table, name_key key, int32_t number);
 /* The same for a table that is never searched, and may hold a name twice. */
 bool names_append(name_table *table, span name, int32_t number);
 
+/* Undoes names_append, given what `used` was before it. */
+static inline void names_remove_last(name_table *table, int64_t used)
+{
+    table->used = used;
+    table->count--;
+}
+
 /* Ends the table's life. Returns the `count` names whose number is not negative, in order, or NULL when memory ran
  * out. */
 const char *const *names_finish(name_table *table, int64_t count);

@@ -4,8 +4,8 @@
 #include "core/parallel.h"
 
 enum {
-    PIECE_BYTES = 1 << 17, /* its text and records stay in one core's cache */
-    MOST_PIECES = TEXT_BLOCK_BYTES / PIECE_BYTES
+    MOST_PIECES = 16,
+    PIECE_BYTES = TEXT_BLOCK_BYTES / MOST_PIECES /* its text and records stay in one core's cache */
 };
 
 /* Cuts up to `most` pieces from the block. A piece runs on to the end of the line that crosses its size. */

@@ -113,6 +113,15 @@ span text_head(const text_reader *reader)
     return span_between(reader->at, reader->filled);
 }
 
+static const char *start_of_last_word(const char *begin, const char *end)
+{
+    while (end > begin && is_blank(end[-1]))
+        end--;
+    while (end > begin && !is_blank(end[-1]))
+        end--;
+    return end;
+}
+
 cantle_status text_refill(text_reader *reader)
 {
     if (reader->at < reader->end)
@@ -122,14 +131,13 @@ cantle_status text_refill(text_reader *reader)
     while (end > reader->at && end[-1] != '\n')
         end--;
     if (end == reader->at && reader->cut_at_blanks)
-        for (end = reader->filled; end > reader->at && end[-1] != ' ' && end[-1] != '\t';)
-            end--;
+        end = start_of_last_word(reader->at, reader->filled);
     reader->end = end;
     if (end > reader->at || end == reader->filled)
         return CANTLE_OK;
     reader->line++;
-    return TEXT_FAIL(reader, "%s is longer than the limit of %d bytes",
-                     reader->cut_at_blanks ? "text with no blank in it" : "the line", TEXT_BLOCK_BYTES);
+    return TEXT_FAIL(reader, "%s is longer than the limit of %d bytes", reader->cut_at_blanks ? "a word" : "the line",
+                     TEXT_BLOCK_BYTES);
 }
 
 cantle_status text_next_line(text_reader *reader, span *line)

@@ -5,7 +5,11 @@
 
 #include "core/text/packing.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { TEXT_BLOCK_BYTES = 1 << 9 }; /* so that short inputs cross the ends of blocks */
+#else
 enum { TEXT_BLOCK_BYTES = 1 << 21 }; /* also the longest line */
+#endif
 
 /* A file's path, or a label and the file's content. */
 typedef struct {
@@ -18,7 +22,7 @@ typedef struct {
 typedef struct {
     const char *at, *end; /* what is left of the block */
     int64_t line;         /* the lines taken so far, so the number of the one being parsed */
-    bool cut_at_blanks;   /* a format sets this to allow lines of any length: a block may then end at any blank */
+    bool cut_at_blanks;   /* a format sets this to allow lines of any length: a block may then end before any word */
     const char *label;
     cantle_options options;
     cantle_error *error; /* where every call here reports */

@@ -4,6 +4,7 @@
 #define CANTLE_CANTLE_H
 
 #include <cantle/device.h>
+#include <cantle/matrix_market.h>
 #include <cantle/model.h>
 #include <cantle/options.h>
 #include <cantle/solver.h>

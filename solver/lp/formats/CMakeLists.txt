@@ -1,1 +1,11 @@
-target_sources(cantle_objects PRIVATE draft.c model_file.c mps_line.c mps_read.c)
+target_sources(cantle_objects PRIVATE
+  draft.c
+  lp_lexer.c
+  lp_read.c
+  lp_write.c
+  model_file.c
+  mps_line.c
+  mps_read.c
+  mps_write.c
+  written_names.c
+)

@@ -3,9 +3,15 @@
 #define CANTLE_SOLVER_LP_FORMATS_FORMATS_H
 
 #include "core/text/reader.h"
+#include "core/text/writer.h"
 #include "solver/lp/model.h"
 
 /* These fill a model from model_allocate, which after a failure is fit only for cantle_model_destroy. */
 cantle_status mps_read(text_reader *text, cantle_model *model);
+cantle_status lp_read(text_reader *text, cantle_model *model);
+
+/* A failure to store the text stays in the writer. */
+cantle_status mps_write(text_writer *out, const cantle_model *model, pool *scratch);
+cantle_status lp_write(text_writer *out, const cantle_model *model, pool *scratch);
 
 #endif

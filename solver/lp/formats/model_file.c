@@ -2,6 +2,7 @@
 #include "solver/lp/formats/formats.h"
 
 #include "core/error.h"
+#include "solver/lp/formats/lp_lexer.h"
 
 static bool is_model_file(span folder, span file)
 {
@@ -22,7 +23,7 @@ static cantle_status read_model(text_input input, const cantle_options *options,
     text_reader text;
     cantle_status status = text_open(&text, input, &choice, options, error);
     if (status == CANTLE_OK)
-        status = mps_read(&text, model);
+        status = (lp_recognises(text_head(&text)) ? lp_read : mps_read)(&text, model);
     text_close(&text);
     if (status == CANTLE_OK)
         *out = model;
@@ -41,4 +42,21 @@ cantle_status cantle_model_parse(const char *text, size_t size, const char *labe
                                  cantle_model **out, cantle_error *error)
 {
     return read_model((text_input){label ? label : "text", true, {text, size}}, options, out, error);
+}
+
+cantle_status cantle_model_write(const cantle_model *model, const char *path, const cantle_options *options,
+                                 cantle_error *error)
+{
+    if (!model || !path)
+        return FAIL(error, CANTLE_BAD_INPUT, "cantle_model_write needs a model and a path");
+    span plain = path_without_compression(path);
+    if (!is_model_file(span_of(""), plain))
+        return FAIL(error, CANTLE_BAD_INPUT,
+                    "%s: the name must end in .mps or .lp, and after that perhaps .gz, .bz2, .xz or .zst", path);
+    text_writer out;
+    TRY(writer_open(&out, path, options, error));
+    pool scratch = {0};
+    cantle_status status = (span_ends_with(plain, ".lp") ? lp_write : mps_write)(&out, model, &scratch);
+    pool_release(&scratch);
+    return writer_close(&out, status);
 }
