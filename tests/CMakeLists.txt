@@ -12,5 +12,7 @@ function(cantle_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(fuzz)
 add_subdirectory(lp)
 add_subdirectory(presolve)
+add_subdirectory(support)

@@ -1,2 +1,5 @@
 cantle_test(options test_options.c)
 cantle_test(sparse_import test_sparse_import.c)
+cantle_test(number test_number.c)
+cantle_test(matrix_market test_matrix_market.c)
+target_link_libraries(test_matrix_market PRIVATE cantle_test_files cantle_allocation_faults)

@@ -11,7 +11,7 @@
 enum { COLUMN_INTEGER = 1, COLUMN_BINARY = 2, COLUMN_HAS_LOWER = 4, COLUMN_HAS_UPPER = 8, COLUMN_HAS_COST = 16 };
 
 /* The kinds of warning that formats share; each numbers its own from WARN_OWN. */
-enum { WARN_REPEATED_COST, WARN_REPEATED_BOUND, WARN_NEGATIVE_UPPER, WARN_TEXT_AFTER_END, WARN_EXTRA_ROWS, WARN_OWN };
+enum { WARN_REPEATED_COST, WARN_REPEATED_BOUND, WARN_TEXT_AFTER_END, WARN_EXTRA_ROWS, WARN_OWN };
 
 /* The rows or the columns. */
 typedef struct {

@@ -55,7 +55,7 @@ typedef struct {
     bool has_begun;
 } lp_lexer;
 
-enum { WARN_FORTRAN_EXPONENT = WARN_OWN };
+enum { WARN_FORTRAN_EXPONENT = WARN_OWN, WARN_KEYWORD_COLUMN };
 
 /* Moves on to the next token. */
 cantle_status lp_advance(lp_lexer *lexer);

@@ -112,7 +112,7 @@ static cantle_status read_more_terms(lp_reader *lp, expression *sum)
 /* It may be empty. */
 static cantle_status read_expression(lp_reader *lp, expression *sum)
 {
-    if (lp->token->kind == TOKEN_NUMBER || at_column(lp, !lp->in_objective))
+    if (lp->token->kind == TOKEN_NUMBER || at_column(lp, !at_heading(lp) || lp->token->heading->section != LP_ROWS))
         TRY(read_term(lp, false, sum));
     return read_more_terms(lp, sum);
 }
@@ -289,24 +289,35 @@ static cantle_status read_integer(lp_reader *lp, bool is_binary)
     return advance(lp);
 }
 
-/* In a list of columns, a keyword that is also a column's name begins a section only at the margin. */
-static bool at_end_of_section(const lp_reader *lp, lp_section section)
+static bool has_capital(span word)
+{
+    return word.text[0] != lower_case(word.text[0]);
+}
+
+/* A list may hold a column that is named like a keyword. Writers that spell headings in lower case indent their lists,
+ * and those that list at the margin capitalise their headings. */
+static bool at_end_of_section(lp_reader *lp, lp_section section, bool heading_has_capital)
 {
     const lp_token *token = lp->token;
-    if (!at_heading(lp))
+    if (!at_heading(lp) || (section != LP_INTEGERS && section != LP_BINARIES) || token->heading->second_word ||
+        names_find(&lp->draft.cols.names, key_of(token->text)) == NAME_UNKNOWN)
+        return at_heading(lp);
+    if (!token->starts_line || token->is_indented)
         return false;
-    return (section != LP_INTEGERS && section != LP_BINARIES) || token->heading->second_word ||
-           (token->starts_line && !token->is_indented) ||
-           names_find(&lp->draft.cols.names, key_of(token->text)) == NAME_UNKNOWN;
+    bool is_heading = has_capital(token->text) == heading_has_capital;
+    text_warn_once(lp->draft.text, WARN_KEYWORD_COLUMN, "'%.*s' is a keyword and a column; here it is read as the %s",
+                   SHOWN(token->text), is_heading ? "keyword" : "column");
+    return is_heading;
 }
 
 static cantle_status read_section(lp_reader *lp, const lp_heading *heading)
 {
     lp_section section = heading->section;
+    bool heading_has_capital = has_capital(lp->token->text);
     if (section == LP_EXTRA_ROWS)
         text_warn_once(lp->draft.text, WARN_EXTRA_ROWS, "lazy constraints and user cuts are read as ordinary rows");
     TRY(advance(lp));
-    while (!at_end_of_section(lp, section))
+    while (!at_end_of_section(lp, section, heading_has_capital))
         if (lp->token->kind == TOKEN_END)
             return unexpected(lp, "End");
         else if (section == LP_NOT_LINEAR)
@@ -338,12 +349,11 @@ static cantle_status read_objective(lp_reader *lp)
 /* Reads on to the end, where a cut archive shows. */
 static cantle_status skip_rest(text_reader *text)
 {
+    text->line--; /* End's own line is taken again */
     for (span line = {0};;) {
-        int64_t number = text->line;
         TRY(text_next_line(text, &line));
         if (line.size == 0)
             return CANTLE_OK;
-        text->line = number;
         span content = span_trimmed(line);
         if (content.size > 0 && content.text[0] != '\\')
             text_warn_once(text, WARN_TEXT_AFTER_END, "text after End is ignored");

@@ -1,0 +1,21 @@
+option(CANTLE_FUZZ "Build the parsers' fuzzers (needs clang); the library is then fit for nothing else" OFF)
+
+# Without the option they are only compiled, so that they cannot fall behind the source.
+function(cantle_fuzzer name source)
+  if(CANTLE_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_libraries(fuzz_${name} PRIVATE cantle_objects)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+    target_link_libraries(fuzz_${name} PRIVATE cantle_flags)
+  endif()
+  target_compile_definitions(fuzz_${name} PRIVATE ${ARGN})
+endfunction()
+
+if(CANTLE_FUZZ)
+  target_compile_options(cantle_objects PUBLIC -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
+cantle_fuzzer(mps fuzz_model.c FUZZED_READER=mps_read)
+cantle_fuzzer(lp fuzz_model.c FUZZED_READER=lp_read)
+cantle_fuzzer(matrix_market fuzz_matrix_market.c)

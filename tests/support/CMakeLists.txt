@@ -1,0 +1,16 @@
+# Parts that only some tests link, with target_link_libraries.
+
+# Its sources are compiled into each program, since they call into the library's objects.
+add_library(cantle_test_files INTERFACE)
+target_sources(cantle_test_files INTERFACE files.c)
+target_compile_definitions(cantle_test_files INTERFACE CANTLE_WITH_ARCHIVE=$<BOOL:${CANTLE_WITH_ARCHIVE}>)
+if(CANTLE_WITH_ARCHIVE)
+  target_include_directories(cantle_test_files SYSTEM INTERFACE ${LibArchive_INCLUDE_DIRS})
+endif()
+
+add_library(cantle_allocation_faults STATIC allocation_faults.c)
+set_target_properties(cantle_allocation_faults PROPERTIES CANTLE_IS_TEST ON)
+target_link_libraries(cantle_allocation_faults PUBLIC cantle_test_support)
+foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup strndup free)
+  target_link_options(cantle_allocation_faults INTERFACE LINKER:--wrap=${function})
+endforeach()
