@@ -27,8 +27,9 @@ set(CANTLE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,u
 
 add_library(cantle_flags INTERFACE)
 target_include_directories(cantle_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(cantle_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
-set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+target_compile_definitions(cantle_flags INTERFACE _GNU_SOURCE CANTLE_VERSION="${PROJECT_VERSION}")
+set(warnings -Wall -Wextra -Wno-unused-parameter -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+  -Wmissing-prototypes -Wvla)
 if(CANTLE_WERROR)
   list(APPEND warnings -Werror)
 endif()

@@ -8,6 +8,6 @@ target_sources(cantle_objects PRIVATE
   pool.c
   sparse_import.c
 )
-set_source_files_properties(options.c TARGET_DIRECTORY cantle_objects
-  PROPERTIES COMPILE_DEFINITIONS CANTLE_VERSION="${PROJECT_VERSION}")
 add_subdirectory(text)
+add_subdirectory(device)
+add_subdirectory(matrix)

@@ -35,12 +35,8 @@ void csr_multiply(const csr *a, const double *x, double *y, int threads)
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++) {
         int32_t end = csr_share_start(a, part + 1, parts);
-        for (int32_t row = csr_share_start(a, part, parts); row < end; row++) {
-            double sum = 0;
-            for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
-                sum += a->value[k] * x[a->index[k]];
-            y[row] = sum;
-        }
+        for (int32_t row = csr_share_start(a, part, parts); row < end; row++)
+            y[row] = csr_row_product(a, row, x);
     }
 }
 

@@ -25,6 +25,14 @@ static inline int64_t csr_length(const csr *a, int32_t row)
     return a->start[row + 1] - a->start[row];
 }
 
+static inline double csr_row_product(const csr *a, int32_t row, const double *x)
+{
+    double sum = 0;
+    for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
+        sum += a->value[k] * x[a->index[k]];
+    return sum;
+}
+
 /* Only start[0] is set. False when memory ran out. */
 bool csr_allocate(pool *owner, int32_t rows, int32_t cols, int64_t nnz, csr *out);
 

@@ -1,0 +1,40 @@
+# The CPU is part of the library. Each GPU back end is a module, cantle_<name>.so, that sits beside it.
+set(shared_sources ${CMAKE_CURRENT_SOURCE_DIR}/arguments.c ${CMAKE_CURRENT_SOURCE_DIR}/core_operations.c)
+target_sources(cantle_objects PRIVATE ${shared_sources})
+
+set(gpu ${CMAKE_CURRENT_SOURCE_DIR}/gpu)
+file(GLOB kernel_headers CONFIGURE_DEPENDS ${gpu}/kernels/*.h ${PROJECT_SOURCE_DIR}/core/ops/*.h)
+
+function(cantle_backend name)
+  add_library(cantle_${name} MODULE ${shared_sources} ${gpu}/launch.c ${ARGN})
+  set_target_properties(cantle_${name} PROPERTIES PREFIX "")
+  target_include_directories(cantle_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(cantle_${name} PRIVATE cantle_flags)
+  # A static runtime inside a module must not meet the host program's own.
+  target_link_options(cantle_${name} PRIVATE -Wl,--exclude-libs,ALL -Wl,-Bsymbolic)
+endfunction()
+
+# Compiles the kernels in both precisions with the command that follows `out`, and lists the objects there.
+function(cantle_device_objects out)
+  foreach(bits 64 32)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/kernels_fp${bits}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND ${ARGN} -O3 -DREAL_BITS=${bits} -I${PROJECT_SOURCE_DIR} -c ${gpu}/kernel_table.cu -o ${object}
+      DEPENDS ${kernel_headers} ${gpu}/kernel_table.cu ${gpu}/kernel_list.h VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  set(${out} ${objects} PARENT_SCOPE)
+endfunction()
+
+find_package(CUDAToolkit 12 QUIET)
+set(CANTLE_CUDA_ARCHITECTURES "80;90" CACHE STRING "NVIDIA GPUs to compile for; others from 75 on compile at first use")
+set(nvcc_command ${CUDAToolkit_NVCC_EXECUTABLE} -Xcompiler=-fPIC,-fvisibility=hidden --no-compress)
+foreach(architecture ${CANTLE_CUDA_ARCHITECTURES})
+  list(APPEND nvcc_command -gencode=arch=compute_${architecture},code=sm_${architecture})
+endforeach()
+list(APPEND nvcc_command -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=compute_90)
+
+add_subdirectory(cpu)
+add_subdirectory(cuda)
+add_subdirectory(hip)
+add_subdirectory(opencl)

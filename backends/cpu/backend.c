@@ -1,0 +1,252 @@
+/* The CPU back end. A launch runs at once, and a batch is a list that one team of threads works through. */
+#include "backends/arguments.h"
+#include "backends/core_operations.h"
+#include "backends/cpu/kernels.h"
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/pool.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    CACHE_LINE = 64,
+    MAP_GROUP_SIZE = 1024,
+    /* Inside a team a step costs a barrier, not a wake-up, so threads pay sooner than PARALLEL_MIN_WORK says. */
+    BATCH_WORK_FACTOR = 2
+};
+
+typedef struct {
+    cpu_kernel kernel;
+    walk_id walk;
+    op_id id;
+    int64_t work;
+    word where[MAX_FIELDS], op[MAX_FIELDS];
+} task;
+
+typedef struct {
+    pool memory;
+    task *tasks;
+    int64_t count, capacity, largest_work;
+} task_list;
+
+typedef struct {
+    queue base;
+    int threads;
+    const cpu_kernels *fp64, *fp32;
+    task_list *recording;
+} cpu_queue;
+
+static const char *choose_kernels(cpu_queue *q)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq")) {
+        q->fp64 = &cpu_kernels_avx512_64, q->fp32 = &cpu_kernels_avx512_32;
+        return "CPU with AVX-512";
+    }
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        q->fp64 = &cpu_kernels_avx2_64, q->fp32 = &cpu_kernels_avx2_32;
+        return "CPU with AVX2";
+    }
+#endif
+    q->fp64 = &cpu_kernels_base_64, q->fp32 = &cpu_kernels_base_32;
+    return "CPU";
+}
+
+static cantle_status count_devices(int *devices, cantle_error *error)
+{
+    *devices = 1;
+    return CANTLE_OK;
+}
+
+static cantle_status describe(int index, device_traits *traits, cantle_error *error)
+{
+    *traits = (device_traits){.memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                              .largest_block = INT64_MAX,
+                              .compute_units = omp_get_num_procs(),
+                              .has_fp64 = true};
+    snprintf(traits->name, sizeof traits->name, "%s", choose_kernels(&(cpu_queue){0}));
+    return CANTLE_OK;
+}
+
+static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
+{
+    cpu_queue *q = malloc(sizeof *q);
+    if (!q)
+        return OUT_OF_MEMORY(error, "a queue");
+    *q = (cpu_queue){.base = {&cpu_backend}, .threads = threads};
+    choose_kernels(q);
+    *out = &q->base;
+    return CANTLE_OK;
+}
+
+static void close_queue(queue *q)
+{
+    free(q);
+}
+
+/* The block's own pool lies just before it. */
+static cantle_status allocate(queue *q, int64_t bytes, void **block, cantle_error *error)
+{
+    pool memory = {0};
+    char *start = pool_take(&memory, bytes + CACHE_LINE + (int64_t)sizeof memory, 1);
+    if (!start)
+        return OUT_OF_MEMORY(error, "vectors and matrices");
+    start += sizeof memory;
+    *block = start + -(uintptr_t)start % CACHE_LINE;
+    ((pool *)*block)[-1] = memory;
+    return CANTLE_OK;
+}
+
+static void release(queue *q, void *block)
+{
+    pool memory = ((pool *)block)[-1];
+    pool_release(&memory);
+}
+
+static void copy_bytes(const queue *q, char *to, const char *from, int64_t bytes)
+{
+    int parts = threads_for(bytes / 16, ((const cpu_queue *)q)->threads);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        int64_t first = share_start(bytes, part, parts);
+        memcpy(to + first, from + first, (size_t)(share_start(bytes, part + 1, parts) - first));
+    }
+}
+
+static cantle_status upload(queue *q, const void *from, buffer to, cantle_error *error)
+{
+    copy_bytes(q, buffer_address(to), from, buffer_bytes(to));
+    return CANTLE_OK;
+}
+
+static cantle_status download(queue *q, buffer from, void *to, cantle_error *error)
+{
+    copy_bytes(q, to, buffer_address(from), buffer_bytes(from));
+    return CANTLE_OK;
+}
+
+static cantle_status wait_for_queue(queue *q, cantle_error *error)
+{
+    return CANTLE_OK;
+}
+
+static void run_share(const task *t, int part, int parts)
+{
+    t->kernel((int)t->walk, (int)t->id, t->where, t->op, part, parts);
+}
+
+static void run_tasks(const task *tasks, int64_t count, int threads)
+{
+    if (threads == 1) {
+        for (int64_t k = 0; k < count; k++)
+            run_share(&tasks[k], 0, 1);
+        return;
+    }
+#pragma omp parallel num_threads(threads)
+    for (int64_t k = 0; k < count; k++) {
+        run_share(&tasks[k], omp_get_thread_num(), omp_get_num_threads());
+#pragma omp barrier
+    }
+}
+
+static cantle_status submit(cpu_queue *q, const task *next, cantle_error *error)
+{
+    task_list *list = q->recording;
+    if (!list) {
+        run_tasks(next, 1, threads_for(next->work, q->threads));
+        return CANTLE_OK;
+    }
+    if (list->count == list->capacity) {
+        task *grown = pool_resize(&list->memory, list->tasks, 2 * list->count + 16, sizeof *grown);
+        if (!grown)
+            return OUT_OF_MEMORY(error, "a batch");
+        list->tasks = grown;
+        list->capacity = 2 * list->count + 16;
+    }
+    list->tasks[list->count++] = *next;
+    list->largest_work = max_int(list->largest_work, next->work);
+    return CANTLE_OK;
+}
+
+static const cpu_kernels *kernels_for(const cpu_queue *q, const operation *op)
+{
+    return op->precision == CANTLE_FP64 ? q->fp64 : q->fp32;
+}
+
+static cantle_status fused(queue *base, const device_matrix *a, buffer x, const operation *epilogue,
+                           cantle_error *error)
+{
+    cpu_queue *q = (cpu_queue *)base;
+    task next = {kernels_for(q, epilogue)->product, a->walk, epilogue->id, a->nnz + a->rows, {{0}}, {{0}}};
+    matrix_args arrays = a->arrays;
+    arrays.x = x;
+    pack_view(matrix_signature, &arrays, epilogue->precision, next.where);
+    pack_view(op_signature(epilogue->id), epilogue->args, epilogue->precision, next.op);
+    TRY(submit(q, &next, error));
+    if (!a->pieces)
+        return CANTLE_OK;
+    next.walk = WALK_PARTIALS;
+    next.work = arrays.units = a->pieces;
+    pack_view(matrix_signature, &arrays, epilogue->precision, next.where);
+    return submit(q, &next, error);
+}
+
+static cantle_status launch(queue *base, const span_args *span, const operation *map, cantle_error *error)
+{
+    cpu_queue *q = (cpu_queue *)base;
+    task next = {.kernel = kernels_for(q, map)->map, .id = map->id, .work = span->count};
+    span_args grouped = *span;
+    grouped.groups = min_int(divide_up(span->count, MAP_GROUP_SIZE), MAX_TOTAL_GROUPS);
+    pack_view(span_signature, &grouped, map->precision, next.where);
+    pack_view(op_signature(map->id), map->args, map->precision, next.op);
+    TRY(submit(q, &next, error));
+    if (!op_totals(map->id))
+        return CANTLE_OK;
+    next.kernel = kernels_for(q, map)->total;
+    next.work = grouped.groups;
+    return submit(q, &next, error);
+}
+
+static cantle_status begin_batch(queue *q, cantle_error *error)
+{
+    task_list *list = calloc(1, sizeof *list);
+    ((cpu_queue *)q)->recording = list;
+    return list ? CANTLE_OK : OUT_OF_MEMORY(error, "a batch");
+}
+
+static cantle_status end_batch(queue *q, void **batch, cantle_error *error)
+{
+    *batch = ((cpu_queue *)q)->recording;
+    ((cpu_queue *)q)->recording = NULL;
+    return CANTLE_OK;
+}
+
+static cantle_status replay(queue *q, void *batch, cantle_error *error)
+{
+    const task_list *list = batch;
+    run_tasks(list->tasks, list->count, threads_for(list->largest_work * BATCH_WORK_FACTOR, ((cpu_queue *)q)->threads));
+    return CANTLE_OK;
+}
+
+static void forget_batch(queue *q, void *batch)
+{
+    pool_release(&((task_list *)batch)->memory);
+    free(batch);
+}
+
+const backend cpu_backend = {
+    .version = CANTLE_VERSION,
+    .count = count_devices,
+    .describe = describe,
+    .open = open_queue,
+    .close = close_queue,
+    .core = &shared_core_operations,
+    .fused = fused,
+    .launch = launch,
+    .memory = {allocate, release, upload, download, wait_for_queue},
+    .batch = {begin_batch, end_batch, replay, forget_batch},
+};

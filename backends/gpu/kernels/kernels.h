@@ -1,0 +1,86 @@
+/* Every kernel: each walk with each epilogue, each map, and the one that finishes totals. */
+#include "backends/gpu/kernels/prelude_cuda_hip.h"
+#include "backends/gpu/kernels/prelude_opencl.h"
+
+#include "backends/gpu/kernels/walk_csr.h"
+#include "backends/gpu/kernels/walk_slices.h"
+#include "core/ops/list.h"
+
+#define PRODUCT_KERNEL(walk, name) \
+    KERNEL(walk##_##name, matrix, name) \
+    { \
+        UNPACK_VIEWS(matrix, name); \
+        GROUP_MEMORY real scratch[walk##_SCRATCH]; \
+        walk##_cursor at = walk##_begin(&where); \
+        name##_state state; \
+        if (at.share.owner) \
+            state = name##_load(&op, at.share.row); \
+        AWAIT_PREVIOUS_KERNEL(); \
+        real sum = walk##_sum(&where, &at, name##_fold(&op), scratch); \
+        if (row_is_finished(&where, at.share, name##_fold(&op), &sum)) \
+            name##_finish(&op, state, at.share.row, sum); \
+    }
+
+#define PRODUCT_KERNELS(name) \
+    PRODUCT_KERNEL(rows, name) PRODUCT_KERNEL(blocks, name) PRODUCT_KERNEL(slices, name) PRODUCT_KERNEL(partials, name)
+EPILOGUES(PRODUCT_KERNELS)
+
+#define TOTALS_SCRATCH (GROUP_SIZE + MAX_TOTALS * GROUP_SLICES)
+
+/* Leaves one slice's join in the group's memory, for join_group to take after a barrier. */
+FUNCTION void store_slice_total(real sum, int total, int fold, LOCAL real *scratch)
+{
+    sum = join_lanes(sum, SLICE_LANES, fold, scratch);
+    if (LANE_ID == 0)
+        scratch[GROUP_SIZE + total * GROUP_SLICES + THREAD_ID / SLICE_LANES] = sum;
+}
+
+FUNCTION real join_group(int total, int fold, LOCAL const real *scratch)
+{
+    real sum = 0;
+    for (int k = 0; k < GROUP_SLICES; k++)
+        sum = fold_join(fold, sum, scratch[GROUP_SIZE + total * GROUP_SLICES + k]);
+    return sum;
+}
+
+FUNCTION void store_group_totals(const span_view *span, const real *totals, int count, LOCAL real *scratch)
+{
+#pragma unroll
+    for (int k = 0; k < MAX_TOTALS; k++)
+        if (k < count)
+            store_slice_total(totals[k], k, total_fold(span, k), scratch);
+    GROUP_BARRIER();
+    if (THREAD_ID < count)
+        span->partial[THREAD_ID * span->groups + GROUP_ID] =
+            join_group(THREAD_ID, total_fold(span, THREAD_ID), scratch);
+}
+
+#define MAP_KERNEL(name, total_count) \
+    KERNEL(map_##name, span, name) \
+    { \
+        UNPACK_VIEWS(span, name); \
+        GROUP_MEMORY real scratch[TOTALS_SCRATCH]; \
+        real totals[MAX_TOTALS] = {0}; \
+        AWAIT_PREVIOUS_KERNEL(); \
+        for (int64_t i = GROUP_ID * GROUP_SIZE + THREAD_ID; i < where.count; i += where.groups * GROUP_SIZE) \
+            name##_apply(&op, i, totals); \
+        if ((total_count) > 0) \
+            store_group_totals(&where, totals, total_count, scratch); \
+    }
+MAPS(MAP_KERNEL)
+
+/* A group for each total. It has no operation, and takes the span twice to be called like the rest. */
+KERNEL(finish_totals, span, span)
+{
+    UNPACK_VIEWS(span, span);
+    GROUP_MEMORY real scratch[TOTALS_SCRATCH];
+    int fold = total_fold(&where, (int)GROUP_ID);
+    real sum = 0;
+    AWAIT_PREVIOUS_KERNEL();
+    for (int k = THREAD_ID; k < where.groups; k += GROUP_SIZE)
+        sum = fold_join(fold, sum, where.partial[GROUP_ID * where.groups + k]);
+    store_slice_total(sum, 0, fold, scratch);
+    GROUP_BARRIER();
+    if (THREAD_ID == 0)
+        where.totals[GROUP_ID] = join_group(0, fold, scratch);
+}

@@ -1,0 +1,64 @@
+/* The kernel dialect in CUDA and HIP. */
+#ifndef __OPENCL_VERSION__
+
+#if defined(__CUDACC__)
+#include <stdint.h>
+#elif defined(__HIPCC_RTC__)
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+#define int64_t long long
+#define INFINITY __builtin_inff()
+#else
+#include <hip/hip_runtime.h>
+#endif
+
+#if REAL_BITS == 64
+typedef double real;
+#else
+typedef float real;
+#endif
+
+#define GLOBAL
+#define LOCAL
+#define FUNCTION static __device__ __forceinline__
+#define GROUP_MEMORY __shared__
+#define THREAD_ID ((int)threadIdx.x)
+#define GROUP_ID ((int64_t)blockIdx.x)
+#define GROUP_BARRIER() __syncthreads()
+#define bits_of(value) __float_as_uint(value)
+#define float_of(bits) __uint_as_float(bits)
+
+/* Declares a kernel whose body sees the views `where` and `op`. */
+#define JOIN_NAME(name, bits) name##_fp##bits
+#define NAME_WITH_BITS(name, bits) JOIN_NAME(name, bits)
+#define KERNEL_NAME(name) NAME_WITH_BITS(name, REAL_BITS)
+#define KERNEL(name, first, second) \
+    __global__ void __launch_bounds__(GROUP_SIZE) KERNEL_NAME(name)(const first##_view where, const second##_view op)
+#define UNPACK_VIEWS(first, second)
+
+#define HAS_SHUFFLE 1
+#define WIDEST_SHUFFLE(lanes) ((lanes) / 2)
+/* A split row is finished by the slice that arrives last, so it needs no second kernel. */
+#define LAST_PIECE_FINISHES 1
+
+#ifdef __CUDACC__
+#define shuffle_down(value, distance) __shfl_down_sync(~0U, value, distance)
+#define first_lane_of(value) __shfl_sync(~0U, value, 0)
+#define FRESH(address) __ldcg(address) /* past the L1 cache, which other groups' stores do not reach */
+#else
+#define shuffle_down(value, distance) __shfl_down(value, distance, SLICE_LANES)
+#define first_lane_of(value) __shfl(value, 0, SLICE_LANES)
+#define FRESH(address) (*(const volatile real *)(address))
+#endif
+
+/* With programmatic dependent launch a kernel starts early and waits here. It lets the next one start only afterwards,
+ * so at most two overlap. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define AWAIT_PREVIOUS_KERNEL() asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define AWAIT_PREVIOUS_KERNEL()
+#endif
+
+#endif

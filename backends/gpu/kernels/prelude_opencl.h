@@ -1,0 +1,75 @@
+/* The kernel dialect in OpenCL C 1.2. The host defines NVIDIA_SHUFFLE or SUB_GROUP_SHUFFLE where the device has it. */
+#ifdef __OPENCL_VERSION__
+
+#if REAL_BITS == 64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+#else
+typedef float real;
+#endif
+
+#define uint8_t uchar
+#define uint16_t ushort
+#define int32_t int
+#define uint32_t uint
+#define int64_t long
+
+#define GLOBAL __global
+#define LOCAL __local
+#define FUNCTION static inline __attribute__((always_inline))
+#define GROUP_MEMORY __local
+#define THREAD_ID ((int)get_local_id(0))
+#define GROUP_ID ((int64_t)get_group_id(0))
+#define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define bits_of(value) as_uint(value)
+#define float_of(bits) as_float(bits)
+#define FRESH(address) (*(address))
+#define AWAIT_PREVIOUS_KERNEL()
+#define LAST_PIECE_FINISHES 0 /* OpenCL 1.2 orders no memory between groups */
+
+/* A struct of pointers cannot be an argument, so each array comes as a buffer and an offset in bytes. */
+#define WHERE_ARRAY(type, name) __global uchar *where_##name, long where_##name##_offset,
+#define WHERE_INTEGER(name) long where_##name,
+#define WHERE_REAL(name) real where_##name,
+#define OP_ARRAY(type, name) __global uchar *op_##name, long op_##name##_offset,
+#define OP_INTEGER(name) long op_##name,
+#define OP_REAL(name) real op_##name,
+#define KERNEL(name, first, second) \
+    __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name( \
+        first##_FIELDS(WHERE_ARRAY, WHERE_INTEGER, WHERE_REAL) second##_FIELDS(OP_ARRAY, OP_INTEGER, OP_REAL) int end)
+
+#define WHERE_POINTER(type, name) (__global type *)(where_##name + where_##name##_offset),
+#define WHERE_SCALAR(name) where_##name,
+#define OP_POINTER(type, name) (__global type *)(op_##name + op_##name##_offset),
+#define OP_SCALAR(name) op_##name,
+#define UNPACK_VIEWS(first, second) \
+    const first##_view where = {first##_FIELDS(WHERE_POINTER, WHERE_SCALAR, WHERE_SCALAR)}; \
+    const second##_view op = {second##_FIELDS(OP_POINTER, OP_SCALAR, OP_SCALAR)}
+
+#if defined(NVIDIA_SHUFFLE)
+#define HAS_SHUFFLE 1
+#define WIDEST_SHUFFLE(lanes) ((lanes) / 2)
+FUNCTION uint shuffle_word(uint value, int distance)
+{
+    uint moved;
+    __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(moved) : "r"(value), "r"(distance));
+    return moved;
+}
+#if REAL_BITS == 64
+#define shuffle_down(value, distance) \
+    as_double((uint2)(shuffle_word(as_uint2(value).x, distance), shuffle_word(as_uint2(value).y, distance)))
+#else
+#define shuffle_down(value, distance) as_float(shuffle_word(as_uint(value), distance))
+#endif
+#elif defined(SUB_GROUP_SHUFFLE)
+#define HAS_SHUFFLE (get_max_sub_group_size() % SLICE_LANES == 0)
+/* A wide sub-group holds several slices, and all of it must take every shuffle. */
+#define WIDEST_SHUFFLE(lanes) (SLICE_LANES / 2)
+#define shuffle_down(value, distance) sub_group_shuffle_xor(value, (uint)(distance))
+#else
+#define HAS_SHUFFLE 0
+#define WIDEST_SHUFFLE(lanes) 0
+#define shuffle_down(value, distance) (value)
+#endif
+
+#endif

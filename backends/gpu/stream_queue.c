@@ -1,0 +1,145 @@
+#include "backends/gpu/stream_queue.h"
+
+#include "backends/core_operations.h"
+
+#include <stdlib.h>
+
+const void *find_kernel_fp64(int id, int walk);
+const void *find_kernel_fp32(int id, int walk);
+
+CANTLE_API const backend cantle_backend;
+
+static cantle_status count_devices(int *devices, cantle_error *error)
+{
+    return runtime_status(RUNTIME(GetDeviceCount)(devices), "find a device", error);
+}
+
+static cantle_status describe(int index, device_traits *traits, cantle_error *error)
+{
+    device_properties properties;
+    TRY(runtime_status(RUNTIME(GetDeviceProperties)(&properties, index), "describe a device", error));
+    *traits = (device_traits){.memory = (int64_t)properties.totalGlobalMem,
+                              .largest_block = INT64_MAX,
+                              .compute_units = properties.multiProcessorCount,
+                              .is_gpu = true,
+                              .has_fp64 = true};
+    snprintf(traits->name, sizeof traits->name, "%.127s", properties.name);
+    return CANTLE_OK;
+}
+
+static cantle_status call_kernel(gpu_queue *base, const kernel_call *call, cantle_error *error)
+{
+    stream_queue *q = enter_queue(&base->base);
+    word where[MAX_FIELDS], op[MAX_FIELDS];
+    pack_view(call->signatures[0], call->args[0], call->precision, where);
+    pack_view(call->signatures[1], call->args[1], call->precision, op);
+    const void *kernel = (call->precision == CANTLE_FP64 ? find_kernel_fp64 : find_kernel_fp32)(call->id, call->walk);
+    return runtime_status(
+        launch_kernel(&q->launcher, kernel, (unsigned)call->groups, (void *[]){where, op}, call->early, q->stream),
+        "launch a kernel", error);
+}
+
+static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
+{
+    stream_queue opened = {.base = {{&cantle_backend}, call_kernel}, .device = index};
+    TRY(runtime_status(RUNTIME(SetDevice)(index), "open the device", error));
+    TRY(runtime_status(RUNTIME(StreamCreateWithFlags)(&opened.stream, RUNTIME(StreamNonBlocking)), "open the device",
+                       error));
+    stream_queue *q = malloc(sizeof *q);
+    if (!q) {
+        (void)RUNTIME(StreamDestroy)(opened.stream);
+        return OUT_OF_MEMORY(error, "a queue");
+    }
+    *q = opened;
+    *out = &q->base.base;
+    return CANTLE_OK;
+}
+
+static void close_queue(queue *base)
+{
+    stream_queue *q = enter_queue(base);
+#ifdef SPARSE_LIBRARY
+    sparse_library_close(q->sparse);
+#endif
+    (void)RUNTIME(StreamDestroy)(q->stream);
+    free(q);
+}
+
+static cantle_status allocate(queue *q, int64_t bytes, void **block, cantle_error *error)
+{
+    enter_queue(q);
+    return runtime_status(RUNTIME(Malloc)(block, (size_t)bytes), "allocate", error);
+}
+
+static void release(queue *q, void *block)
+{
+    enter_queue(q);
+    (void)RUNTIME(Free)(block);
+}
+
+static cantle_status wait_for_queue(queue *q, cantle_error *error)
+{
+    return runtime_status(RUNTIME(StreamSynchronize)(enter_queue(q)->stream), "run its work", error);
+}
+
+static cantle_status transfer(queue *q, void *to, const void *from, int64_t bytes, copy_kind kind, cantle_error *error)
+{
+    TRY(runtime_status(RUNTIME(MemcpyAsync)(to, from, (size_t)bytes, kind, enter_queue(q)->stream), "copy", error));
+    return wait_for_queue(q, error);
+}
+
+static cantle_status upload(queue *q, const void *from, buffer to, cantle_error *error)
+{
+    return transfer(q, buffer_address(to), from, buffer_bytes(to), RUNTIME(MemcpyHostToDevice), error);
+}
+
+static cantle_status download(queue *q, buffer from, void *to, cantle_error *error)
+{
+    return transfer(q, to, buffer_address(from), buffer_bytes(from), RUNTIME(MemcpyDeviceToHost), error);
+}
+
+/* Relaxed, so that a recording forbids nothing to other threads. */
+static cantle_status begin_batch(queue *q, cantle_error *error)
+{
+    return runtime_status(RUNTIME(StreamBeginCapture)(enter_queue(q)->stream, RUNTIME(StreamCaptureModeRelaxed)),
+                          "begin a graph", error);
+}
+
+static cantle_status end_batch(queue *q, void **batch, cantle_error *error)
+{
+    RUNTIME(Graph_t) graph = NULL;
+    RUNTIME(GraphExec_t) executable = NULL;
+    TRY(runtime_status(RUNTIME(StreamEndCapture)(enter_queue(q)->stream, &graph), "end a graph", error));
+    cantle_status status = runtime_status(instantiate_graph(&executable, graph), "build a graph", error);
+    (void)RUNTIME(GraphDestroy)(graph);
+    *batch = executable;
+    return status;
+}
+
+static cantle_status replay(queue *q, void *batch, cantle_error *error)
+{
+    return runtime_status(RUNTIME(GraphLaunch)(batch, enter_queue(q)->stream), "launch a graph", error);
+}
+
+static void forget_batch(queue *q, void *batch)
+{
+    (void)wait_for_queue(q, NULL);
+    (void)RUNTIME(GraphExecDestroy)(batch);
+}
+
+CANTLE_API const backend cantle_backend = {
+    .version = CANTLE_VERSION,
+    .count = count_devices,
+    .describe = describe,
+    .open = open_queue,
+    .close = close_queue,
+    .core = &shared_core_operations,
+    .fused = gpu_fused,
+    .last_piece_finishes = true,
+    .launch = gpu_launch,
+    .memory = {allocate, release, upload, download, wait_for_queue},
+    .batch = {begin_batch, end_batch, replay, forget_batch},
+#ifdef SPARSE_LIBRARY
+    .vendor = &sparse_operations,
+#endif
+};

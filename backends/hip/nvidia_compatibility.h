@@ -1,0 +1,25 @@
+/* HIP 5's headers for NVIDIA name things that CUDA 13 changed or removed. Cantle uses none of them, so these stand-ins
+ * only have to compile. */
+#ifndef CANTLE_BACKENDS_HIP_NVIDIA_COMPATIBILITY_H
+#define CANTLE_BACKENDS_HIP_NVIDIA_COMPATIBILITY_H
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <hip/hip_version.h>
+
+#if CUDART_VERSION >= 13000 && HIP_VERSION_MAJOR < 7
+#undef cuCtxCreate
+#define cuCtxCreate(context, flags, device) CUDA_ERROR_NOT_SUPPORTED
+#define cudaMemPrefetchAsync(address, bytes, device, stream) cudaErrorNotSupported
+#define cudaMemAdvise(address, bytes, advice, device) cudaErrorNotSupported
+#define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrCooperativeLaunch
+
+/* Members of cudaDeviceProp that are gone become ones of like type that HIP's struct lacks. */
+#define clockRate persistingL2CacheMaxSize
+#define memoryClockRate accessPolicyMaxWindowSize
+#define computeMode hostRegisterSupported
+#define kernelExecTimeoutEnabled sparseCudaArraySupported
+#define cooperativeMultiDeviceLaunch hostRegisterReadOnlySupported
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+/* What backends/gpu needs to run on HIP, for AMD's platform and for NVIDIA's. */
+#ifndef CANTLE_BACKENDS_HIP_RUNTIME_H
+#define CANTLE_BACKENDS_HIP_RUNTIME_H
+
+#include "core/ops/layout.h"
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "backends/hip/nvidia_compatibility.h"
+#endif
+#include <hip/hip_runtime_api.h>
+
+#define RUNTIME(name) hip##name
+#define RUNTIME_NAME "HIP"
+typedef hipDeviceProp_t device_properties;
+typedef hipMemcpyKind copy_kind;
+
+#ifdef SPARSE_LIBRARY /* the build defines it where it finds hipSPARSE */
+#include <hip/library_types.h>
+#include <hipsparse/hipsparse.h>
+
+#define SPARSE(name) hipsparse##name
+#define SPARSE_CONSTANT(name) HIPSPARSE_##name
+#define SPARSE_FP64 HIP_R_64F
+#define SPARSE_FP32 HIP_R_32F
+typedef hipDataType sparse_data_type;
+#endif
+
+typedef int launcher; /* HIP has no early launch, and so nothing to remember */
+
+static inline hipError_t launch_kernel(launcher *state, const void *kernel, unsigned groups, void **args, bool early,
+                                       hipStream_t stream)
+{
+    return hipLaunchKernel(kernel, (dim3){groups, 1, 1}, (dim3){GROUP_SIZE, 1, 1}, args, 0, stream);
+}
+
+static inline hipError_t instantiate_graph(hipGraphExec_t *executable, hipGraph_t graph)
+{
+    return hipGraphInstantiateWithFlags(executable, graph, 0);
+}
+
+#endif

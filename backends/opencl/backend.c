@@ -1,0 +1,98 @@
+/* The OpenCL back end's queue and memory. */
+#include "backends/core_operations.h"
+#include "backends/opencl/queue.h"
+
+#include <stdlib.h>
+
+CANTLE_API const backend cantle_backend;
+
+static void close_queue(queue *base)
+{
+    opencl_queue *q = (opencl_queue *)base;
+    if (q->commands) {
+        clFinish(q->commands);
+        clReleaseCommandQueue(q->commands);
+    }
+    opencl_release_kernels(q);
+    if (q->context)
+        clReleaseContext(q->context);
+    free(q);
+}
+
+static cantle_status start_queue(opencl_queue *q, int index, cantle_error *error)
+{
+    TRY(opencl_find(index, &q->device, error));
+    size_t group_size = 0;
+    clGetDeviceInfo(q->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL);
+    if (group_size < GROUP_SIZE)
+        return FAIL(error, CANTLE_UNSUPPORTED, "OpenCL device %d allows work-groups of %zu, and Cantle needs %d", index,
+                    group_size, GROUP_SIZE);
+    cl_int code = CL_SUCCESS;
+    q->context = clCreateContext(NULL, 1, &q->device, NULL, NULL, &code);
+    TRY(opencl_status(code, "create a context", error));
+    q->commands = clCreateCommandQueue(q->context, q->device, 0, &code);
+    return opencl_status(code, "create a queue", error);
+}
+
+static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
+{
+    opencl_queue *q = calloc(1, sizeof *q);
+    if (!q)
+        return OUT_OF_MEMORY(error, "a queue");
+    q->base = (gpu_queue){{&cantle_backend}, opencl_call};
+    cantle_status status = start_queue(q, index, error);
+    if (status == CANTLE_OK)
+        *out = &q->base.base;
+    else
+        close_queue(&q->base.base);
+    return status;
+}
+
+static cl_command_queue commands_of(queue *q)
+{
+    return ((opencl_queue *)q)->commands;
+}
+
+static cantle_status allocate(queue *q, int64_t bytes, void **block, cantle_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    *block = clCreateBuffer(((opencl_queue *)q)->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+    return opencl_status(code == CL_INVALID_BUFFER_SIZE ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code, "allocate", error);
+}
+
+static void release(queue *q, void *block)
+{
+    clReleaseMemObject(block);
+}
+
+static cantle_status upload(queue *q, const void *from, buffer to, cantle_error *error)
+{
+    size_t offset = (size_t)to.offset, bytes = (size_t)buffer_bytes(to);
+    return opencl_status(clEnqueueWriteBuffer(commands_of(q), to.block, CL_TRUE, offset, bytes, from, 0, NULL, NULL),
+                         "upload", error);
+}
+
+static cantle_status download(queue *q, buffer from, void *to, cantle_error *error)
+{
+    size_t offset = (size_t)from.offset, bytes = (size_t)buffer_bytes(from);
+    return opencl_status(clEnqueueReadBuffer(commands_of(q), from.block, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
+                         "download", error);
+}
+
+static cantle_status wait_for_queue(queue *q, cantle_error *error)
+{
+    return opencl_status(clFinish(commands_of(q)), "run its work", error);
+}
+
+CANTLE_API const backend cantle_backend = {
+    .version = CANTLE_VERSION,
+    .count = opencl_count,
+    .describe = opencl_describe,
+    .open = open_queue,
+    .close = close_queue,
+    .core = &shared_core_operations,
+    .fused = gpu_fused,
+    .launch = gpu_launch,
+    .memory = {allocate, release, upload, download, wait_for_queue},
+    .batch = {opencl_begin_batch, opencl_end_batch, opencl_replay, opencl_forget_batch},
+};

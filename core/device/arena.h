@@ -1,0 +1,27 @@
+/* Device memory that is planned first, allocated at once and released together: device allocations are slow. */
+#ifndef CANTLE_CORE_DEVICE_ARENA_H
+#define CANTLE_CORE_DEVICE_ARENA_H
+
+#include "core/device/device.h"
+#include "core/pool.h"
+
+/* Starts zeroed but for its device. */
+typedef struct {
+    cantle_device *device;
+    pool staging; /* host arrays that live until the commit; its failure fails the commit */
+    struct arena_request *requests;
+    pool memory;
+    struct arena_block *blocks;
+} arena;
+
+/* Gives *target its type and count now, and memory at the commit, so it must stay where it is until then.
+ * `content`, unless NULL, is uploaded then. */
+void arena_request(arena *owner, buffer *target, cantle_type type, int64_t count, const void *content);
+
+/* Allocates all that was asked for since the last commit, and waits for the uploads. */
+cantle_status arena_commit(arena *owner, cantle_error *error);
+
+/* Leaves the arena empty and usable. */
+void arena_release(arena *owner);
+
+#endif

@@ -1,0 +1,100 @@
+/* The vtable: all that a back end provides. Work is queued in order; only download and wait block. */
+#ifndef CANTLE_CORE_DEVICE_BACKEND_H
+#define CANTLE_CORE_DEVICE_BACKEND_H
+
+#include "core/ops/list.h"
+
+typedef struct {
+    char name[128];
+    int64_t memory, largest_block; /* bytes */
+    int compute_units;
+    bool is_gpu, has_fp64;
+} device_traits;
+
+/* A back end's own state begins with this. */
+typedef struct {
+    const struct backend *backend;
+} queue;
+
+typedef struct {
+    op_id id;
+    cantle_type precision;
+    const void *args; /* the operation's name_args */
+    bool early;       /* an epilogue's load reads nothing that the previous launch writes */
+} operation;
+
+/* A matrix as a back end sees it. */
+typedef struct {
+    walk_id walk; /* the vendor's variant has CSR arrays too */
+    cantle_type precision;
+    int32_t rows, cols;
+    int64_t nnz, pieces;
+    matrix_args arrays;
+    void *vendor_plan; /* NULL unless the vendor's library multiplies */
+} device_matrix;
+
+typedef struct {
+    int fold; /* FOLD_PRODUCT, FOLD_MAGNITUDE or FOLD_LARGEST */
+    buffer x, y;
+} reduction;
+
+/* Every back end has these. backends/core_operations.c builds them from `fused` and `launch`. */
+typedef struct {
+    cantle_status (*spmv)(queue *q, const device_matrix *a, buffer x, const scale_add_args *into, cantle_error *error);
+    cantle_status (*axpby_clamp)(queue *q, const axpby_clamp_args *args, cantle_error *error);
+    /* `scratch` holds MAX_TOTAL_GROUPS reals. The results stay on the device. */
+    cantle_status (*reduce)(queue *q, const reduction *list, int count, buffer scratch, buffer results,
+                            cantle_error *error);
+    cantle_status (*copy)(queue *q, buffer from, buffer to, cantle_error *error);
+    void (*swap)(buffer *a, buffer *b);
+} core_operations;
+
+typedef struct {
+    /* One block of memory, aligned for any type. */
+    cantle_status (*allocate)(queue *q, int64_t bytes, void **block, cantle_error *error);
+    void (*release)(queue *q, void *block);
+    /* The host's array is free again on return. */
+    cantle_status (*upload)(queue *q, const void *from, buffer to, cantle_error *error);
+    cantle_status (*download)(queue *q, buffer from, void *to, cantle_error *error);
+    cantle_status (*wait)(queue *q, cantle_error *error);
+} memory_operations;
+
+/* Between begin and end, launches are recorded with their arguments instead of being run. */
+typedef struct {
+    cantle_status (*begin)(queue *q, cantle_error *error);
+    cantle_status (*end)(queue *q, void **batch, cantle_error *error);
+    cantle_status (*replay)(queue *q, void *batch, cantle_error *error);
+    void (*forget)(queue *q, void *batch);
+} batch_operations;
+
+typedef struct {
+    /* `x` and `y` are vectors of the matrix's shape, for the library's analysis. */
+    cantle_status (*plan)(queue *q, const device_matrix *a, buffer x, buffer y, void **plan, cantle_error *error);
+    cantle_status (*multiply)(queue *q, void *plan, buffer x, const scale_add_args *into, cantle_error *error);
+    void (*forget)(queue *q, void *plan);
+} vendor_operations;
+
+typedef struct backend {
+    const char *version; /* a module serves only the library that it was built with */
+    cantle_status (*count)(int *devices, cantle_error *error);
+    cantle_status (*describe)(int index, device_traits *traits, cantle_error *error);
+    cantle_status (*open)(int index, int threads, queue **out, cantle_error *error);
+    void (*close)(queue *q);
+
+    const core_operations *core;
+    /* Walks a matrix against x and ends each row with an epilogue. */
+    cantle_status (*fused)(queue *q, const device_matrix *a, buffer x, const operation *epilogue, cantle_error *error);
+    bool last_piece_finishes; /* a split row needs no second kernel */
+    /* Runs a map. The back end chooses span->groups. */
+    cantle_status (*launch)(queue *q, const span_args *span, const operation *map, cantle_error *error);
+    memory_operations memory;
+    batch_operations batch;
+    const vendor_operations *vendor; /* NULL where there is no such library */
+} backend;
+
+/* What a module exports. */
+#define BACKEND_SYMBOL "cantle_backend"
+
+extern const backend cpu_backend;
+
+#endif

@@ -1,0 +1,191 @@
+#include "core/device/device.h"
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/pool.h"
+
+/* Calls the back end unless an earlier call failed. */
+#define QUEUE_CALL(device, function, ...) \
+    ((device)->failure.status == CANTLE_OK \
+         ? (void)(device)->backend->function((device)->queue, __VA_ARGS__, &(device)->failure) \
+         : (void)0)
+
+static cantle_status take_failure(cantle_device *device, cantle_error *error)
+{
+    cantle_status status = device->failure.status;
+    if (status != CANTLE_OK && error)
+        *error = device->failure;
+    device->failure.status = CANTLE_OK;
+    return status;
+}
+
+cantle_status cantle_device_wait(cantle_device *device, cantle_error *error)
+{
+    device->backend->memory.wait(device->queue, device->failure.status == CANTLE_OK ? &device->failure : NULL);
+    return take_failure(device, error);
+}
+
+cantle_status device_precision(const cantle_device *device, precision_choice choice, cantle_type *out,
+                               cantle_error *error)
+{
+    if (choice == PRECISION_FP64 && !device->traits.has_fp64)
+        return FAIL(error, CANTLE_UNSUPPORTED, "%s has no fp64", device->traits.name);
+    bool fp64 = choice == PRECISION_FP64 || (choice == PRECISION_AUTO && device->traits.has_fp64);
+    *out = fp64 ? CANTLE_FP64 : CANTLE_FP32;
+    return CANTLE_OK;
+}
+
+void device_upload(cantle_device *device, const void *from, buffer to)
+{
+    if (to.count)
+        QUEUE_CALL(device, memory.upload, from, to);
+}
+
+cantle_status device_download(cantle_device *device, buffer from, void *to, cantle_error *error)
+{
+    device->readbacks++;
+    if (from.count)
+        QUEUE_CALL(device, memory.download, from, to);
+    return take_failure(device, error);
+}
+
+void device_write(cantle_device *device, const double *from, const int32_t *order, buffer to)
+{
+    if (to.type == CANTLE_FP64 && !order) {
+        device_upload(device, from, to);
+        return;
+    }
+    pool scratch = {0};
+    void *staged = pool_take(&scratch, to.count, (size_t)type_size(to.type));
+    if (!staged) {
+        (void)OUT_OF_MEMORY(&device->failure, "an upload");
+        return;
+    }
+#pragma omp parallel for num_threads(threads_for(to.count, device->threads))
+    for (int64_t k = 0; k < to.count; k++) {
+        double value = from[order ? order[k] : k];
+        if (to.type == CANTLE_FP64)
+            ((double *)staged)[k] = value;
+        else
+            ((float *)staged)[k] = (float)value;
+    }
+    device_upload(device, staged, to);
+    pool_release(&scratch);
+}
+
+cantle_status device_read(cantle_device *device, buffer from, const int32_t *order, double *to, cantle_error *error)
+{
+    if (from.type == CANTLE_FP64 && !order)
+        return device_download(device, from, to, error);
+    pool scratch = {0};
+    void *staged = pool_take(&scratch, from.count, (size_t)type_size(from.type));
+    if (!staged)
+        return OUT_OF_MEMORY(error, "a download");
+    cantle_status status = device_download(device, from, staged, error);
+    int64_t count = status == CANTLE_OK ? from.count : 0;
+#pragma omp parallel for num_threads(threads_for(count, device->threads))
+    for (int64_t k = 0; k < count; k++)
+        to[order ? order[k] : k] = from.type == CANTLE_FP64 ? ((double *)staged)[k] : ((float *)staged)[k];
+    pool_release(&scratch);
+    return status;
+}
+
+void device_spmv(cantle_device *device, const device_matrix *a, double alpha, buffer x, double beta, buffer y)
+{
+    device->launches++;
+    QUEUE_CALL(device, core->spmv, a, x, &(scale_add_args){y, alpha, beta});
+}
+
+void device_axpby_clamp(cantle_device *device, const axpby_clamp_args *args)
+{
+    device->launches++;
+    QUEUE_CALL(device, core->axpby_clamp, args);
+}
+
+void device_reduce(cantle_device *device, const reduction *list, int count, buffer scratch, buffer results)
+{
+    device->launches += 2 * (int64_t)count;
+    QUEUE_CALL(device, core->reduce, list, count, scratch, results);
+}
+
+void device_copy(cantle_device *device, buffer from, buffer to)
+{
+    device->launches++;
+    QUEUE_CALL(device, core->copy, from, to);
+}
+
+void device_swap(cantle_device *device, buffer *a, buffer *b)
+{
+    device->backend->core->swap(a, b);
+}
+
+void device_fill(cantle_device *device, buffer to, double value)
+{
+    device_map(device, to, OP_fill, &(fill_args){to, value});
+}
+
+void device_fused(cantle_device *device, const device_matrix *a, buffer x, op_id id, const void *args, bool early)
+{
+    device_matrix walked = *a;
+    if (a->vendor_plan && id != OP_fold_rows) {
+        device_spmv(device, a, 1, x, 0, a->arrays.partial);
+        walked.walk = WALK_PARTIALS;
+        walked.arrays.log_lanes = 0;
+        early = false;
+    }
+    device->launches += a->pieces && !device->backend->last_piece_finishes ? 2 : 1;
+    QUEUE_CALL(device, fused, &walked, x, &(operation){id, a->precision, args, early});
+}
+
+void device_fold(cantle_device *device, const device_matrix *a, int fold, buffer x, buffer y)
+{
+    device_fused(device, a, x, OP_fold_rows, &(fold_rows_args){y, fold}, false);
+}
+
+void device_map(cantle_device *device, buffer like, op_id id, const void *args)
+{
+    device->launches++;
+    QUEUE_CALL(device, launch, &(span_args){.count = like.count}, &(operation){id, like.type, args, false});
+}
+
+void device_map_totals(cantle_device *device, int64_t count, op_id id, const void *args, int sums, buffer scratch,
+                       buffer totals)
+{
+    device->launches += 2;
+    span_args span = {.partial = scratch, .totals = totals, .count = count, .sums = sums};
+    QUEUE_CALL(device, launch, &span, &(operation){id, totals.type, args, false});
+}
+
+/* While recording, the handle is a mark that the back end has begun, and `launches` the count before. */
+void device_begin_batch(cantle_device *device, batch *recording)
+{
+    bool begun = device->failure.status == CANTLE_OK &&
+                 device->backend->batch.begin(device->queue, &device->failure) == CANTLE_OK;
+    *recording = (batch){begun ? device : NULL, device->launches};
+}
+
+void device_end_batch(cantle_device *device, batch *recording)
+{
+    bool begun = recording->handle != NULL;
+    *recording = (batch){NULL, device->launches - recording->launches};
+    device->launches -= recording->launches;
+    if (begun)
+        device->backend->batch.end(device->queue, &recording->handle,
+                                   device->failure.status == CANTLE_OK ? &device->failure : NULL);
+    if (device->failure.status != CANTLE_OK)
+        device_forget_batch(device, recording);
+}
+
+void device_replay(cantle_device *device, const batch *recording)
+{
+    device->launches += recording->launches;
+    if (recording->handle)
+        QUEUE_CALL(device, batch.replay, recording->handle);
+}
+
+void device_forget_batch(cantle_device *device, batch *recording)
+{
+    if (recording->handle)
+        device->backend->batch.forget(device->queue, recording->handle);
+    *recording = (batch){0};
+}

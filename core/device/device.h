@@ -1,0 +1,64 @@
+/* An open device. Work is queued without a status: after a failure later work is dropped, and the next call that waits
+ * reports it once. */
+#ifndef CANTLE_CORE_DEVICE_DEVICE_H
+#define CANTLE_CORE_DEVICE_DEVICE_H
+
+#include "core/device/backend.h"
+#include "core/options.h"
+#include <cantle/device.h>
+
+struct cantle_device {
+    const backend *backend;
+    queue *queue;
+    device_traits traits;
+    cantle_device_info info;
+    int threads; /* for the host's part of the work */
+    cantle_error failure;
+    int64_t launches, readbacks, bytes_held, peak_bytes;
+};
+
+/* Opens the first GPU of any back end. Leaves *out NULL if there is none. */
+void device_open_gpu(const cantle_options *options, cantle_device **out);
+
+/* The arithmetic that `choice` means here. Fails if fp64 is asked for and missing. */
+cantle_status device_precision(const cantle_device *device, precision_choice choice, cantle_type *out,
+                               cantle_error *error);
+
+void device_upload(cantle_device *device, const void *from, buffer to);
+cantle_status device_download(cantle_device *device, buffer from, void *to, cantle_error *error);
+
+/* These convert between the host's doubles and the buffer's reals. Element k on the device is element order[k] on the
+ * host; `order` may be NULL. */
+void device_write(cantle_device *device, const double *from, const int32_t *order, buffer to);
+cantle_status device_read(cantle_device *device, buffer from, const int32_t *order, double *to, cantle_error *error);
+
+void device_spmv(cantle_device *device, const device_matrix *a, double alpha, buffer x, double beta, buffer y);
+void device_axpby_clamp(cantle_device *device, const axpby_clamp_args *args);
+void device_reduce(cantle_device *device, const reduction *list, int count, buffer scratch, buffer results);
+void device_copy(cantle_device *device, buffer from, buffer to);
+void device_swap(cantle_device *device, buffer *a, buffer *b);
+void device_fill(cantle_device *device, buffer to, double value);
+
+/* A product with an epilogue. For the vendor's variant it is composed from a product and a second kernel. */
+void device_fused(cantle_device *device, const device_matrix *a, buffer x, op_id id, const void *args, bool early);
+void device_fold(cantle_device *device, const device_matrix *a, int fold, buffer x, buffer y);
+
+/* Runs a map over as many elements as `like` has, in its precision. */
+void device_map(cantle_device *device, buffer like, op_id id, const void *args);
+/* The same for a map with totals, of which the first `sums` are sums. `scratch` holds TOTALS_SCRATCH_SIZE reals. */
+void device_map_totals(cantle_device *device, int64_t count, op_id id, const void *args, int sums, buffer scratch,
+                       buffer totals);
+enum { TOTALS_SCRATCH_SIZE = MAX_TOTALS * MAX_TOTAL_GROUPS };
+
+/* Launches, recorded with their arguments. Zeroed, it is empty. */
+typedef struct {
+    void *handle;
+    int64_t launches;
+} batch;
+
+void device_begin_batch(cantle_device *device, batch *recording);
+void device_end_batch(cantle_device *device, batch *recording);
+void device_replay(cantle_device *device, const batch *recording);
+void device_forget_batch(cantle_device *device, batch *recording);
+
+#endif

@@ -1,0 +1,194 @@
+/* Loading back ends, and listing and opening their devices. */
+#include "core/device/device.h"
+#include "core/error.h"
+#include "core/pool.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct cantle_device_list {
+    pool memory;
+    cantle_device_info *entries;
+    int count;
+};
+
+/* Modules lie beside the file that holds this code. */
+static cantle_status module_path(backend_choice choice, char path[PATH_MAX], cantle_error *error)
+{
+    Dl_info symbol;
+    struct link_map *self = NULL;
+    char file[PATH_MAX];
+    if (!dladdr1(&cpu_backend, &symbol, (void **)&self, RTLD_DL_LINKMAP) ||
+        !realpath(*self->l_name ? self->l_name : "/proc/self/exe", file))
+        return FAIL(error, CANTLE_DEVICE_ERROR, "cannot find the library's own folder");
+    snprintf(path, PATH_MAX, "%.*s/cantle_%s.so", (int)(strrchr(file, '/') - file), file, backend_name(choice));
+    if (access(path, F_OK) != 0)
+        return FAIL(error, CANTLE_DEVICE_ERROR, "this build has no %s back end", backend_name(choice));
+    return CANTLE_OK;
+}
+
+/* A module stays loaded: drivers keep threads and exit handlers that unloading would break. */
+static cantle_status load_backend(backend_choice choice, const backend **out, cantle_error *error)
+{
+    *out = &cpu_backend;
+    if (choice == BACKEND_CPU)
+        return CANTLE_OK;
+    char path[PATH_MAX];
+    TRY(module_path(choice, path, error));
+    void *module = dlopen(path, RTLD_NOW);
+    const backend *found = module ? dlsym(module, BACKEND_SYMBOL) : NULL;
+    if (!found)
+        return FAIL(error, CANTLE_DEVICE_ERROR, "the %s back end does not load: %s", backend_name(choice), dlerror());
+    if (strcmp(found->version, CANTLE_VERSION) != 0)
+        return FAIL(error, CANTLE_DEVICE_ERROR, "%.900s is from Cantle %s, not " CANTLE_VERSION, path, found->version);
+    *out = found;
+    return CANTLE_OK;
+}
+
+static cantle_status find_devices(backend_choice choice, const backend **out, int *count, cantle_error *error)
+{
+    TRY(load_backend(choice, out, error));
+    TRY((*out)->count(count, error));
+    return *count ? CANTLE_OK : FAIL(error, CANTLE_DEVICE_ERROR, "%s finds no device", backend_name(choice));
+}
+
+/* CANTLE_NO_FP64 makes a GPU back end's device look like one without fp64, to try what its users will meet. */
+static cantle_status describe_device(const backend *source, int index, device_traits *traits, cantle_error *error)
+{
+    TRY(source->describe(index, traits, error));
+    if (source != &cpu_backend && getenv("CANTLE_NO_FP64"))
+        traits->has_fp64 = false;
+    return CANTLE_OK;
+}
+
+static cantle_device_info info_of(backend_choice choice, int index, const char *name, const device_traits *traits)
+{
+    return (cantle_device_info){
+        backend_name(choice), index,           name, NULL, traits->memory, traits->compute_units,
+        traits->is_gpu,       traits->has_fp64};
+}
+
+static void append_entry(cantle_device_list *list, cantle_device_info entry)
+{
+    cantle_device_info *grown = pool_resize(&list->memory, list->entries, list->count + 1, sizeof entry);
+    if (!grown)
+        return;
+    entry.name = pool_copy(&list->memory, entry.name, (int64_t)strlen(entry.name) + 1, 1);
+    if (entry.problem)
+        entry.problem = pool_copy(&list->memory, entry.problem, (int64_t)strlen(entry.problem) + 1, 1);
+    list->entries = grown;
+    grown[list->count++] = entry;
+}
+
+static cantle_status append_devices(cantle_device_list *list, backend_choice choice, cantle_error *error)
+{
+    const backend *source = NULL;
+    int count = 0;
+    TRY(find_devices(choice, &source, &count, error));
+    for (int index = 0; index < count; index++) {
+        device_traits traits;
+        TRY(describe_device(source, index, &traits, error));
+        append_entry(list, info_of(choice, index, traits.name, &traits));
+    }
+    return CANTLE_OK;
+}
+
+cantle_status cantle_device_list_create(cantle_device_list **out, cantle_error *error)
+{
+    cantle_device_list *list = calloc(1, sizeof *list);
+    for (backend_choice choice = BACKEND_CPU; list && choice <= BACKEND_OPENCL; choice++) {
+        cantle_error problem;
+        if (append_devices(list, choice, &problem) != CANTLE_OK)
+            append_entry(list,
+                         (cantle_device_info){
+                             .backend = backend_name(choice), .index = -1, .name = "", .problem = problem.message});
+    }
+    *out = list && !list->memory.failed ? list : NULL;
+    if (*out)
+        return CANTLE_OK;
+    cantle_device_list_destroy(list);
+    return OUT_OF_MEMORY(error, "a list of devices");
+}
+
+const cantle_device_info *cantle_device_list_at(const cantle_device_list *list, int index)
+{
+    return index >= 0 && index < list->count ? &list->entries[index] : NULL;
+}
+
+void cantle_device_list_destroy(cantle_device_list *list)
+{
+    if (list)
+        pool_release(&list->memory);
+    free(list);
+}
+
+/* The device that the options name, or else the first GPU, or else the first. */
+static cantle_status choose_device(backend_choice choice, int64_t wanted, cantle_device *device, cantle_error *error)
+{
+    int count = 0, index = (int)wanted;
+    TRY(find_devices(choice, &device->backend, &count, error));
+    if (wanted >= count)
+        return FAIL(error, CANTLE_DEVICE_ERROR, "%s has no device %d; its last is %d", backend_name(choice), index,
+                    count - 1);
+    for (int k = 0; index < 0 && k < count; k++)
+        if (describe_device(device->backend, k, &device->traits, NULL) == CANTLE_OK && device->traits.is_gpu)
+            index = k;
+    if (wanted >= 0 || index < 0) {
+        index = index < 0 ? 0 : index;
+        TRY(describe_device(device->backend, index, &device->traits, error));
+    }
+    device->info = info_of(choice, index, device->traits.name, &device->traits);
+    return CANTLE_OK;
+}
+
+static cantle_status open_device(backend_choice choice, const cantle_options *options, bool only_gpu,
+                                 cantle_device **out, cantle_error *error)
+{
+    *out = NULL;
+    cantle_device *device = calloc(1, sizeof *device);
+    if (!device)
+        return OUT_OF_MEMORY(error, "a device");
+    device->threads = options_threads(options);
+    cantle_status status = choose_device(choice, options->device, device, error);
+    if (status == CANTLE_OK && only_gpu && !device->traits.is_gpu)
+        status = CANTLE_DEVICE_ERROR;
+    if (status == CANTLE_OK)
+        status = device->backend->open(device->info.index, device->threads, &device->queue, error);
+    if (status == CANTLE_OK)
+        *out = device;
+    else
+        free(device);
+    return status;
+}
+
+void device_open_gpu(const cantle_options *options, cantle_device **out)
+{
+    *out = NULL;
+    for (backend_choice choice = BACKEND_CUDA; !*out && choice <= BACKEND_OPENCL; choice++)
+        (void)open_device(choice, options, true, out, NULL);
+}
+
+cantle_status cantle_device_open(const cantle_options *options, cantle_device **out, cantle_error *error)
+{
+    cantle_options settings = options_or_defaults(options);
+    if (settings.backend != BACKEND_AUTO)
+        return open_device(settings.backend, &settings, false, out, error);
+    device_open_gpu(&settings, out);
+    return *out ? CANTLE_OK : open_device(BACKEND_CPU, &settings, false, out, error);
+}
+
+const cantle_device_info *cantle_device_describe(const cantle_device *device)
+{
+    return &device->info;
+}
+
+void cantle_device_close(cantle_device *device)
+{
+    if (device)
+        device->backend->close(device->queue);
+    free(device);
+}

@@ -1,0 +1,198 @@
+/* Packs the sliced layout: plan the slices, choose each one's encoding, then fill them. */
+#include "core/matrix/dictionary.h"
+#include "core/matrix/layouts.h"
+#include "core/parallel.h"
+
+typedef struct {
+    const csr *a;
+    const int32_t *order, *col_place;
+    int depth;
+    cantle_type precision;
+    dictionary *codes;
+    row_slice *slices; /* NULL while counting */
+    row_piece *pieces;
+    int64_t slice_count;
+    int32_t piece_count;
+} packer;
+
+typedef struct {
+    int64_t first, count;
+} entry_range;
+
+static int64_t stored_length(const packer *p, int32_t row)
+{
+    return csr_length(p->a, p->order[row]);
+}
+
+static void add_slice(packer *p, int32_t row, uint32_t shape)
+{
+    if (p->slices)
+        p->slices[p->slice_count] = (row_slice){.row = row, .shape = shape};
+    p->slice_count++;
+}
+
+static void add_pieces(packer *p, int32_t row, row_shape shape)
+{
+    row_piece piece = {row, p->piece_count, shape.pieces, 0};
+    for (int32_t k = 0; k < piece.count; k++) {
+        if (p->pieces)
+            p->pieces[p->piece_count] = piece;
+        add_slice(p, p->piece_count++, SLICE_SHAPE(shape.steps, 1, SLICE_LOG_LANES) | SLICE_IS_PIECE);
+    }
+}
+
+/* Rows come sorted, so a slice's first is its longest, and a shorter one just takes more lanes than it needs. */
+static void plan_slices(packer *p)
+{
+    for (int32_t row = 0, rows = 0; row < p->a->rows; row += rows) {
+        row_shape shape = shape_row(stored_length(p, row), p->depth);
+        rows = (int32_t)min_int(SLICE_LANES >> shape.log_lanes, p->a->rows - row);
+        if (shape.pieces)
+            add_pieces(p, row, shape);
+        else
+            add_slice(p, row, SLICE_SHAPE(shape.steps, rows, shape.log_lanes));
+    }
+    while (p->slice_count % GROUP_SLICES)
+        add_slice(p, 0, 0);
+}
+
+/* The source's entries for the slice's k-th row. */
+static entry_range entries_of(const packer *p, const row_slice *slice, int k)
+{
+    if (!(slice->shape & SLICE_IS_PIECE))
+        return (entry_range){p->a->start[p->order[slice->row + k]], stored_length(p, slice->row + k)};
+    row_piece piece = p->pieces[slice->row];
+    int64_t size = (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES, skipped = (slice->row - piece.first) * size;
+    return (entry_range){p->a->start[p->order[piece.row]] + skipped,
+                         min_int(size, stored_length(p, piece.row) - skipped)};
+}
+
+static int32_t column_of(const packer *p, int64_t entry)
+{
+    return p->col_place ? p->col_place[p->a->index[entry]] : p->a->index[entry];
+}
+
+static void choose_encoding(const packer *p, row_slice *slice)
+{
+    int32_t lowest = INT32_MAX, highest = 0;
+    int code = 0;
+    uint32_t form = 0;
+    for (int k = 0; k < SLICE_ROWS(slice->shape); k++) {
+        entry_range row = entries_of(p, slice, k);
+        for (int64_t entry = row.first; entry < row.first + row.count; entry++) {
+            double value = p->a->value[entry];
+            bool first = lowest == INT32_MAX;
+            if (form != SLICE_FULL && (first || value_bits(value) != value_bits(p->codes->values[code]))) {
+                code = dictionary_code(p->codes, value);
+                form = code == NO_CODE ? SLICE_FULL : first ? 0 : SLICE_CODED;
+            }
+            int32_t column = column_of(p, entry);
+            lowest = column < lowest ? column : lowest;
+            highest = column > highest ? column : highest;
+        }
+    }
+    bool wide = highest - lowest >= NARROW_PADDING;
+    slice->base = wide || lowest > highest ? 0 : lowest;
+    slice->shape |= (wide ? SLICE_WIDE : 0) | (form ? form : (uint32_t)code << SLICE_CODE_SHIFT);
+}
+
+static int64_t index_bytes(uint32_t shape)
+{
+    return (int64_t)SLICE_STEPS(shape) * SLICE_LANES * (shape & SLICE_WIDE ? 4 : 2);
+}
+
+static int64_t value_bytes(const packer *p, uint32_t shape)
+{
+    int64_t each = shape & SLICE_FULL ? type_size(p->precision) : shape & SLICE_CODED ? 1 : 0;
+    return (int64_t)SLICE_STEPS(shape) * SLICE_LANES * each;
+}
+
+static void store_entry(const packer *p, const row_slice *slice, uint8_t *data, int64_t place, int64_t entry)
+{
+    uint8_t *values = data + index_bytes(slice->shape);
+    if (slice->shape & SLICE_WIDE)
+        ((int32_t *)data)[place] = column_of(p, entry);
+    else
+        ((uint16_t *)data)[place] = (uint16_t)(column_of(p, entry) - slice->base);
+    if (slice->shape & SLICE_CODED)
+        values[place] = (uint8_t)dictionary_code(p->codes, p->a->value[entry]);
+    else if (slice->shape & SLICE_FULL && p->precision == CANTLE_FP64)
+        ((double *)values)[place] = p->a->value[entry];
+    else if (slice->shape & SLICE_FULL)
+        ((float *)values)[place] = (float)p->a->value[entry];
+}
+
+static void fill_slice(const packer *shared, row_slice slice, uint8_t *packed)
+{
+    const packer p = *shared; /* a copy, which the byte stores cannot be taken to change */
+    uint8_t *data = packed + (int64_t)slice.offset * SLICE_UNIT;
+    memset(data, 0xff, (size_t)index_bytes(slice.shape));
+    memset(data + index_bytes(slice.shape), 0, (size_t)value_bytes(&p, slice.shape));
+    int log_lanes = SLICE_ROW_LOG_LANES(slice.shape);
+    for (int k = 0; k < SLICE_ROWS(slice.shape); k++) {
+        entry_range row = entries_of(&p, &slice, k);
+        for (int64_t n = 0; n < row.count; n++) {
+            int64_t place = (n >> log_lanes) * SLICE_LANES + (k << log_lanes) + (n & ((1 << log_lanes) - 1));
+            store_entry(&p, &slice, data, place, row.first + n);
+        }
+    }
+}
+
+/* The size of all slices' data, or -1 past what their offsets reach. */
+static int64_t place_slices(const packer *p)
+{
+    int64_t units = 0;
+    for (int64_t k = 0; k < p->slice_count; k++) {
+        row_slice *slice = &p->slices[k];
+        slice->offset = (uint32_t)units;
+        units += (index_bytes(slice->shape) + value_bytes(p, slice->shape)) / SLICE_UNIT;
+    }
+    return units > UINT32_MAX ? -1 : units * SLICE_UNIT;
+}
+
+static bool start_packer(arena *memory, const matrix_source *source, packer *p)
+{
+    pool *staging = &memory->staging;
+    p->a = source->entries;
+    p->order = source->row_order ? source->row_order : order_for_slices(memory->device, p->a, staging);
+    p->col_place = source->col_place;
+    p->depth = slice_depth(memory->device, csr_nnz(p->a));
+    if (!p->order)
+        return false;
+    packer counted = *p;
+    plan_slices(&counted);
+    p->slices = POOL_ARRAY(staging, row_slice, counted.slice_count);
+    p->pieces = POOL_ARRAY(staging, row_piece, counted.piece_count);
+    p->codes = POOL_ARRAY(staging, dictionary, 1);
+    return !staging->failed;
+}
+
+void request_slices(arena *memory, const matrix_source *source, matrix *out)
+{
+    packer p = {.precision = out->stored.precision};
+    if (!start_packer(memory, source, &p))
+        return;
+    plan_slices(&p);
+    dictionary_build(p.codes, p.a->value, csr_nnz(p.a));
+    int threads = threads_for(csr_nnz(p.a), memory->device->threads);
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+    for (int64_t k = 0; k < p.slice_count; k++)
+        choose_encoding(&p, &p.slices[k]);
+    int64_t bytes = place_slices(&p);
+    uint8_t *packed = POOL_ARRAY(&memory->staging, uint8_t, bytes);
+    if (!packed)
+        return;
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+    for (int64_t k = 0; k < p.slice_count; k++)
+        fill_slice(&p, p.slices[k], packed);
+
+    matrix_args *arrays = &out->stored.arrays;
+    out->stored.walk = WALK_SLICES;
+    arrays->units = p.slice_count;
+    request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
+    request_table(memory, out, &arrays->packed, bytes, packed);
+    request_reals(memory, out, &arrays->dictionary, DICTIONARY_SIZE, p.codes->values);
+    request_pieces(memory, p.pieces, p.piece_count, out);
+    if (!source->row_order)
+        request_table(memory, out, &arrays->row_order, p.a->rows * (int64_t)sizeof *p.order, p.order);
+}

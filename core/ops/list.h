@@ -1,0 +1,44 @@
+/* Every operation. Adding one here gives it to all back ends in both precisions. */
+#ifndef CANTLE_CORE_OPS_LIST_H
+#define CANTLE_CORE_OPS_LIST_H
+
+#include "core/ops/layout.h"
+#include "core/ops/pdhg_check.h"
+#include "core/ops/pdhg_classic.h"
+#include "core/ops/pdhg_rays.h"
+#include "core/ops/pdhg_step.h"
+#include "core/ops/scaling.h"
+#include "core/ops/vector.h"
+
+/* An epilogue ends a sparse product. name_fold says how to fold a row; name_load reads what the row needs, perhaps
+ * while the previous kernel still runs; name_finish takes the row's sum, exactly once. */
+#define EPILOGUES(X) \
+    X(scale_add) \
+    X(fold_rows) \
+    X(primal_step) \
+    X(dual_step)
+
+/* A map's name_apply visits each element once, and may add to so many totals. */
+#define MAPS(X) \
+    X(axpby_clamp, 0) \
+    X(copy, 0) \
+    X(fill, 0) \
+    X(reduce, 1) \
+    X(rescale, 0) \
+    X(scaled_norm, 1) \
+    X(set_control, 0) \
+    X(restart, 0) \
+    X(check_columns, COLUMN_TOTALS) \
+    X(check_rows, ROW_TOTALS) \
+    X(make_ray, RAY_TOTALS) \
+    X(test_ray, RAY_TOTALS) \
+    X(attempt, ATTEMPT_TOTALS)
+
+#define EPILOGUE_ID(name) OP_##name,
+#define MAP_ID(name, totals) OP_##name,
+typedef enum { EPILOGUES(EPILOGUE_ID) MAPS(MAP_ID) OP_COUNT } op_id;
+
+/* The ways to walk a matrix. WALK_PARTIALS joins pieces, or takes over a vendor's product. */
+typedef enum { WALK_ROWS, WALK_BLOCKS, WALK_SLICES, WALK_PARTIALS, WALK_COUNT } walk_id;
+
+#endif
