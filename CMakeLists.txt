@@ -20,8 +20,10 @@ find_package(Threads REQUIRED)
 # Each folder adds its sources to this target. Tests link to it, and so reach what the shared library hides.
 add_library(cantle_objects OBJECT)
 target_link_libraries(cantle_objects PUBLIC cantle_flags OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+add_subdirectory(backends)
 add_subdirectory(core)
 add_subdirectory(solver)
+add_subdirectory(tests/reference)
 
 add_library(cantle SHARED)
 target_link_libraries(cantle PRIVATE cantle_objects)

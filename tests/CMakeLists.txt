@@ -11,6 +11,7 @@ function(cantle_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+add_subdirectory(backends)
 add_subdirectory(core)
 add_subdirectory(fuzz)
 add_subdirectory(lp)

@@ -4,6 +4,8 @@
 
 #include "core/csr.h"
 
+#include <string.h>
+
 /* Minimise cost'x + offset with row_lower <= Ax <= row_upper and col_lower <= x <= col_upper.
  * A view: others own the arrays. Absent bounds are +-INFINITY; lines of the matrix are sorted, with no zero or repeat.
  */
@@ -19,5 +21,18 @@ typedef struct {
     double *x; /* over columns */
     double *y; /* over rows */
 } lp_point;
+
+/* A point of zeros. False when memory ran out. */
+static inline bool point_allocate(pool *owner, const lp_problem *lp, lp_point *out)
+{
+    *out = (lp_point){POOL_ZEROS(owner, double, lp->cols), POOL_ZEROS(owner, double, lp->rows)};
+    return out->x && out->y;
+}
+
+static inline void point_copy(const lp_problem *lp, const lp_point *from, const lp_point *to)
+{
+    memcpy(to->x, from->x, (size_t)lp->cols * sizeof *to->x);
+    memcpy(to->y, from->y, (size_t)lp->rows * sizeof *to->y);
+}
 
 #endif

@@ -1,0 +1,230 @@
+/* The course of a solve: the start, the presolved LP, and the caller's own if that is not enough. */
+#include "solver/driver/run.h"
+
+#include "core/tune.h"
+
+bool run_should_stop(void *user)
+{
+    run *r = user;
+    r->interrupted = r->interrupted || options_interrupted(r->options);
+    return r->interrupted || (isfinite(r->options->time_limit) && run_seconds(r) >= r->options->time_limit);
+}
+
+static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error)
+{
+    const cantle_options *options = r->options;
+    cantle_device *device = NULL;
+    TRY(placement_choose(&r->solver->devices, options, lp_size(lp), r->iterations, &device, error));
+    if (device == r->device)
+        return CANTLE_OK;
+    r->device = device;
+    r->settings = (pdhg_settings){.method = options->method, .spmv = options->spmv};
+    TRY(device_precision(device, options->precision, &r->settings.precision, error));
+    r->settings.refined = r->settings.precision == CANTLE_FP32 && options->precision != PRECISION_FP32;
+    device->peak_bytes = device->bytes_held;
+    report_device(r);
+    return CANTLE_OK;
+}
+
+static cantle_status measure_variants(run *r, const stage *s, cantle_error *error)
+{
+    double seconds[SIDE_COUNT][SPMV_VENDOR + 1];
+    TRY(pdhg_load(r->solver->engine, s->lp, &r->goal, &s->point, NULL, error));
+    TRY(pdhg_measure(r->solver->engine, seconds, error));
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        report_variant_times(r, side, seconds[side]);
+    return CANTLE_OK;
+}
+
+static cantle_status make_engine(run *r, const stage *s, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    double began = clock_seconds();
+    solver_drop_engine(solver);
+    solver->engine_is_presolved = s->presolve != NULL;
+    TRY(pdhg_create(r->device, s->lp, &r->settings, &solver->engine, error));
+    double laid_out = clock_seconds();
+    TRY(pdhg_scale(solver->engine, error));
+    double scaled = clock_seconds();
+    if (r->options->spmv == SPMV_MEASURE)
+        TRY(measure_variants(r, s, error));
+    r->profile.scaling += scaled - laid_out;
+    r->profile.layout += laid_out - began + clock_seconds() - scaled;
+    return CANTLE_OK;
+}
+
+cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    TRY(choose_device(r, s->lp, error));
+    if (!solver->engine || pdhg_operator(solver->engine)->device != r->device ||
+        solver->engine_is_presolved != (s->presolve != NULL))
+        TRY(make_engine(r, s, error));
+    double began = clock_seconds();
+    TRY(pdhg_load(solver->engine, s->lp, &r->goal, &s->point, pace, error));
+    r->profile.layout += clock_seconds() - began;
+    const linear_operator *a = pdhg_operator(solver->engine);
+    r->profile.row_spmv = spmv_name(a->lines[ROWS].variant);
+    r->profile.column_spmv = spmv_name(a->lines[COLUMNS].variant);
+    r->profile.iteration_bytes = pdhg_iteration_bytes(solver->engine);
+    return CANTLE_OK;
+}
+
+/* A column with no entries goes straight to its best bound, however far that is. */
+static void settle_empty_columns(const lp_problem *lp, double *x)
+{
+    for (int32_t j = 0; j < lp->cols; j++) {
+        if (csr_length(&lp->by_col, j) || lp->cost[j] == 0)
+            continue;
+        double best = lp->cost[j] > 0 ? lp->col_lower[j] : lp->col_upper[j];
+        x[j] = isinf(best) ? x[j] : best;
+    }
+}
+
+static cantle_status solve_stage(run *r, presolve *reductions, cantle_error *error)
+{
+    stage s = {reductions ? presolve_reduced(reductions) : r->lp, reductions, {0}};
+    if (!point_allocate(&r->memory, s.lp, &s.point))
+        return OUT_OF_MEMORY(error, "a point");
+    if (r->has_best && reductions)
+        presolve_point(reductions, &r->best.point, &s.point);
+    else if (r->has_best)
+        point_copy(r->lp, &r->best.point, &s.point);
+    settle_empty_columns(s.lp, s.point.x);
+    make_admissible(s.lp, &s.point, r->threads);
+    r->profile.rows = s.lp->rows;
+    r->profile.cols = s.lp->cols;
+    r->profile.nnz = csr_nnz(&s.lp->by_col);
+    if (!r->profile.nnz)
+        offer_point(r, &s);
+    return r->ended ? CANTLE_OK : iterate_stage(r, &s, error);
+}
+
+static cantle_status refresh_presolve(run *r, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    bool stale = solver->presolve_is_stale, reusable = r->options->reusable == SWITCH_ON;
+    solver->presolve_is_stale = false;
+    if (solver->presolve && (!stale || reusable))
+        return stale ? presolve_update(solver->presolve, r->lp, error) : CANTLE_OK;
+    solver_drop_setup(solver);
+    solver->start_weight = 0; /* it belongs to the old scaling */
+    return presolve_create(r->lp, &(presolve_settings){r->threads, reusable, run_should_stop, r}, &solver->presolve,
+                           error);
+}
+
+static cantle_status solve_presolved(run *r, cantle_error *error)
+{
+    double began = clock_seconds();
+    TRY(refresh_presolve(r, error));
+    r->profile.presolve += clock_seconds() - began;
+    const lp_problem *reduced = presolve_reduced(r->solver->presolve);
+    if (!reduced) {
+        log_line(r->options, CANTLE_LOG_INFO, "Presolve finds no solution; looking for the proof without it");
+        return CANTLE_OK;
+    }
+    report_lp(r, "Presolved", reduced);
+    TRY(solve_stage(r, r->solver->presolve, error));
+    if (!r->ended)
+        log_line(r->options, CANTLE_LOG_INFO, "The answer does not hold after postsolve; going on without presolve");
+    return CANTLE_OK;
+}
+
+static int32_t find_crossed(const double *lower, const double *upper, int32_t count)
+{
+    for (int32_t k = 0; k < count; k++)
+        if (lower[k] > upper[k])
+            return k;
+    return -1;
+}
+
+/* Crossed bounds are their own proof, and come with a ray of zeros. */
+static cantle_status settle_crossed_bounds(run *r, cantle_error *error)
+{
+    const lp_problem *lp = r->lp;
+    int32_t row = find_crossed(lp->row_lower, lp->row_upper, lp->rows);
+    int32_t col = find_crossed(lp->col_lower, lp->col_upper, lp->cols);
+    if (row < 0 && col < 0)
+        return CANTLE_OK;
+    report_crossed_bounds(r, row < 0 ? COLUMNS : ROWS, row < 0 ? col : row);
+    r->best.figures = judge_point(lp, &r->goal, &r->best.point, r->best.reduced_costs, r->threads);
+    r->ray = POOL_ZEROS(&r->memory, double, lp->rows);
+    end_run(r, CANTLE_PRIMAL_INFEASIBLE);
+    return r->ray ? CANTLE_OK : OUT_OF_MEMORY(error, "a ray");
+}
+
+static cantle_status prepare(run *r, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    const cantle_options *options = r->options;
+    placement_start(&solver->devices, options, lp_size(r->lp));
+    report_lp(r, "Model", r->lp);
+    csr by_row = solver->lp.by_row;
+    if (!by_row.start)
+        TRY(csr_transpose(&solver->lp.by_col, r->threads, &solver->memory, &by_row, error));
+    solver->lp.by_row = by_row;
+    r->profile.presolve = clock_seconds() - r->began;
+
+    const double tolerances[] = {options->primal_tol, options->dual_tol, options->gap_tol};
+    for (error_id which = 0; which < ERROR_COUNT; which++)
+        r->goal.tolerance[which] = tolerances[which] > 0 ? tolerances[which] : options->tol;
+    r->goal.each = options->criterion == CRITERION_EACH;
+    goal_set_scales(r->lp, &r->goal);
+    for (judged_point *point = &r->best; point; point = point == &r->best ? &r->trial : NULL) {
+        point_allocate(&r->memory, r->lp, &point->point);
+        point->reduced_costs = POOL_ARRAY(&r->memory, double, r->lp->cols);
+    }
+    return r->memory.failed ? OUT_OF_MEMORY(error, "a solution") : CANTLE_OK;
+}
+
+/* The next run starts from this one's point. */
+static cantle_status remember_point(run *r, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    lp_point start = solver->start;
+    if (!start.x && !point_allocate(&solver->memory, r->lp, &start))
+        return OUT_OF_MEMORY(error, "a start");
+    solver->start = start;
+    solver->start_weight = solver->engine ? pdhg_status(solver->engine)->pace.weight : 0;
+    point_copy(r->lp, &r->best.point, &start);
+    return CANTLE_OK;
+}
+
+static cantle_status solve(run *r, cantle_error *error)
+{
+    TRY(prepare(r, error));
+    TRY(settle_crossed_bounds(r, error));
+    if (!r->ended && r->solver->start.x)
+        offer_point(r, &(stage){r->lp, NULL, r->solver->start});
+    if (!r->ended && r->options->presolve == SWITCH_ON)
+        TRY(solve_presolved(r, error));
+    if (!r->ended)
+        TRY(solve_stage(r, NULL, error));
+    if (!r->device) /* a back end that was named must work even so */
+        TRY(choose_device(r, r->lp, error));
+    return r->ray || r->outcome == CANTLE_NUMERICAL_ERROR ? CANTLE_OK : remember_point(r, error);
+}
+
+cantle_status cantle_solver_run(cantle_solver *solver, cantle_result **out, cantle_error *error)
+{
+    *out = NULL;
+    if (!solver->model)
+        return FAIL(error, CANTLE_BAD_INPUT, "the solver has no model");
+    solver->devices.waited = 0;
+    run r = {.solver = solver,
+             .options = &solver->options,
+             .lp = &solver->lp,
+             .threads = options_threads(&solver->options),
+             .began = clock_seconds(),
+             .next_checkpoint = solver->options.checkpoint_interval,
+             .profile = {.row_spmv = "none", .column_spmv = "none"}};
+    cantle_status status = solve(&r, error);
+    if (status == CANTLE_OK) {
+        report_outcome(&r);
+        status = make_result(&r, r.outcome, out, error);
+    }
+    if (status != CANTLE_OK)
+        solver_drop_setup(solver);
+    pool_release(&r.memory);
+    return status;
+}

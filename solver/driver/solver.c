@@ -1,0 +1,207 @@
+/* The solver's handle: its model, updates and options. */
+#include "solver/driver/solver.h"
+
+#include "core/error.h"
+
+#include <stdlib.h>
+
+cantle_status cantle_solver_create(const cantle_options *options, cantle_solver **out, cantle_error *error)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return OUT_OF_MEMORY(error, "a solver");
+    (*out)->options = options_or_defaults(options);
+    return CANTLE_OK;
+}
+
+void solver_drop_engine(cantle_solver *solver)
+{
+    pdhg_destroy(solver->engine);
+    solver->engine = NULL;
+}
+
+void solver_drop_setup(cantle_solver *solver)
+{
+    solver_drop_engine(solver);
+    if (solver->presolve)
+        presolve_destroy(solver->presolve);
+    solver->presolve = NULL;
+}
+
+static void drop_model(cantle_solver *solver)
+{
+    solver_drop_setup(solver);
+    pool_release(&solver->memory);
+    cantle_model_destroy(solver->model);
+    solver->model = NULL;
+    solver->start = (lp_point){0};
+    solver->start_weight = 0;
+}
+
+void cantle_solver_destroy(cantle_solver *solver)
+{
+    if (!solver)
+        return;
+    drop_model(solver);
+    placement_close(&solver->devices);
+    free(solver);
+}
+
+void cantle_solver_start_device(cantle_solver *solver)
+{
+    placement_start(&solver->devices, &solver->options, INT64_MAX);
+}
+
+void cantle_solver_set_options(cantle_solver *solver, const cantle_options *options)
+{
+    cantle_options old = solver->options, now = options_or_defaults(options);
+    bool other_device = now.backend != old.backend || now.device != old.device || now.threads != old.threads;
+    if (other_device || now.precision != old.precision || now.spmv != old.spmv || now.method != old.method)
+        solver_drop_engine(solver);
+    if (now.presolve != old.presolve || now.reusable != old.reusable)
+        solver_drop_setup(solver);
+    if (other_device)
+        placement_close(&solver->devices);
+    solver->options = now;
+}
+
+static void negate(double *values, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        values[k] = -values[k];
+}
+
+cantle_status cantle_solver_set_model(cantle_solver *solver, cantle_model *model, cantle_error *error)
+{
+    if (!model)
+        return FAIL(error, CANTLE_BAD_INPUT, "the model is NULL");
+    const cantle_lp *given = &model->lp;
+    pool memory = {0};
+    double *negated = given->maximize ? pool_copy(&memory, given->cost, given->matrix.cols, sizeof *negated) : NULL;
+    if (memory.failed)
+        return OUT_OF_MEMORY(error, "the costs");
+    if (negated)
+        negate(negated, given->matrix.cols);
+    model_retain(model);
+    drop_model(solver);
+    solver->model = model;
+    solver->memory = memory;
+    solver->sense = given->maximize ? -1 : 1;
+    solver->lp = (lp_problem){.rows = model->by_col.cols,
+                              .cols = model->by_col.rows,
+                              .by_col = model->by_col,
+                              .cost = negated ? negated : given->cost,
+                              .col_lower = given->col_lower,
+                              .col_upper = given->col_upper,
+                              .row_lower = given->row_lower,
+                              .row_upper = given->row_upper,
+                              .offset = solver->sense * given->offset};
+    return CANTLE_OK;
+}
+
+/* One of the solver's vectors, and the caller's new values for it. */
+typedef struct {
+    const double **held;
+    const double *models; /* what it is until its first update, and must not be freed */
+    const double *values;
+    int64_t count;
+    value_rule rule;
+    const char *name;
+    bool follows_sense;
+    double *copy;
+} update;
+
+static cantle_status apply_updates(cantle_solver *solver, update *list, int count, cantle_error *error)
+{
+    for (update *next = list; next < list + count; next++)
+        if (next->values)
+            TRY(check_values(next->values, next->count, next->rule, next->name, error));
+    bool copied = true;
+    for (update *next = list; next < list + count; next++)
+        if (next->values)
+            copied &= (next->copy = POOL_ARRAY(&solver->memory, double, next->count)) != NULL;
+    for (update *next = list; next < list + count; next++) {
+        if (!copied || !next->values) {
+            pool_drop(&solver->memory, next->copy);
+            continue;
+        }
+        copy_values(next->values, next->count, next->rule, next->copy);
+        if (next->follows_sense && solver->sense < 0)
+            negate(next->copy, next->count);
+        if (*next->held != next->models)
+            pool_drop(&solver->memory, (double *)*next->held);
+        *next->held = next->copy;
+    }
+    return copied ? CANTLE_OK : OUT_OF_MEMORY(error, "an update");
+}
+
+static cantle_status require_model(const cantle_solver *solver, cantle_error *error)
+{
+    return solver->model ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "the solver has no model");
+}
+
+cantle_status cantle_solver_set_costs(cantle_solver *solver, const double *cost, cantle_error *error)
+{
+    TRY(require_model(solver, error));
+    solver->presolve_is_stale = true;
+    update costs = {&solver->lp.cost, solver->model->lp.cost, cost, solver->lp.cols, VALUES_FINITE, "cost", true, NULL};
+    return apply_updates(solver, &costs, 1, error);
+}
+
+cantle_status cantle_solver_set_col_bounds(cantle_solver *solver, const double *lower, const double *upper,
+                                           cantle_error *error)
+{
+    TRY(require_model(solver, error));
+    solver->presolve_is_stale = true;
+    lp_problem *lp = &solver->lp;
+    const cantle_lp *given = &solver->model->lp;
+    update bounds[] = {
+        {&lp->col_lower, given->col_lower, lower, lp->cols, VALUES_LOWER_BOUNDS, "col_lower", false, NULL},
+        {&lp->col_upper, given->col_upper, upper, lp->cols, VALUES_UPPER_BOUNDS, "col_upper", false, NULL}};
+    return apply_updates(solver, bounds, 2, error);
+}
+
+cantle_status cantle_solver_set_row_bounds(cantle_solver *solver, const double *lower, const double *upper,
+                                           cantle_error *error)
+{
+    TRY(require_model(solver, error));
+    solver->presolve_is_stale = true;
+    lp_problem *lp = &solver->lp;
+    const cantle_lp *given = &solver->model->lp;
+    update bounds[] = {
+        {&lp->row_lower, given->row_lower, lower, lp->rows, VALUES_LOWER_BOUNDS, "row_lower", false, NULL},
+        {&lp->row_upper, given->row_upper, upper, lp->rows, VALUES_UPPER_BOUNDS, "row_upper", false, NULL}};
+    return apply_updates(solver, bounds, 2, error);
+}
+
+cantle_status cantle_solver_set_start(cantle_solver *solver, const double *x, const double *y, cantle_error *error)
+{
+    TRY(require_model(solver, error));
+    const lp_problem *lp = &solver->lp;
+    if (x)
+        TRY(check_values(x, lp->cols, VALUES_FINITE, "x", error));
+    if (y)
+        TRY(check_values(y, lp->rows, VALUES_FINITE, "y", error));
+    lp_point start = solver->start;
+    if (!start.x && !point_allocate(&solver->memory, lp, &start))
+        return OUT_OF_MEMORY(error, "a start");
+    for (int32_t j = 0; j < lp->cols; j++)
+        start.x[j] = x ? x[j] : 0;
+    for (int32_t i = 0; i < lp->rows; i++)
+        start.y[i] = y ? solver->sense * y[i] : 0;
+    solver->start = start;
+    solver->start_weight = 0;
+    return CANTLE_OK;
+}
+
+cantle_status cantle_solve(cantle_model *model, const cantle_options *options, cantle_result **out, cantle_error *error)
+{
+    cantle_solver *solver = NULL;
+    *out = NULL;
+    TRY(cantle_solver_create(options, &solver, error));
+    cantle_status status = cantle_solver_set_model(solver, model, error);
+    if (status == CANTLE_OK)
+        status = cantle_solver_run(solver, out, error);
+    cantle_solver_destroy(solver);
+    return status;
+}

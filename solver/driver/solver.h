@@ -1,0 +1,36 @@
+/* What a solver keeps between solves. */
+#ifndef CANTLE_SOLVER_DRIVER_SOLVER_H
+#define CANTLE_SOLVER_DRIVER_SOLVER_H
+
+#include "solver/driver/placement.h"
+#include "solver/lp/model.h"
+#include "solver/pdlp/pdhg.h"
+#include "solver/presolve/presolve.h"
+#include <cantle/solver.h>
+
+struct cantle_solver {
+    cantle_options options;
+    placement devices;
+
+    cantle_model *model;
+    pool memory;         /* of all that lasts as long as the model is set */
+    lp_problem lp;       /* the caller's LP as a minimisation; by_row is made by the first run */
+    double sense;        /* -1 where the caller maximises */
+    lp_point start;      /* NULL until there is one */
+    double start_weight; /* the last solve's primal weight, or 0 */
+
+    presolve *presolve;
+    bool presolve_is_stale; /* costs or bounds have changed */
+    pdhg *engine;
+    bool engine_is_presolved;
+};
+
+void solver_drop_engine(cantle_solver *solver);
+void solver_drop_setup(cantle_solver *solver);
+
+static inline int64_t lp_size(const lp_problem *lp)
+{
+    return csr_nnz(&lp->by_col) + lp->rows + lp->cols;
+}
+
+#endif

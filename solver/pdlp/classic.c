@@ -1,0 +1,135 @@
+/* PDLP with adaptive steps, averaging and restarts on the KKT error. Each step's length is judged on the host, so an
+ * iteration waits for the device and cannot be recorded. */
+#include "solver/pdlp/internal.h"
+
+#include "core/parallel.h"
+
+enum { CHECK_INTERVAL = 64, MAX_REJECTIONS = 60 };
+
+static void multiply_current(pdhg *p, side_id side)
+{
+    operator_multiply(&p->a, side, p->side[other_side(side)].current, p->side[side].current_product, false);
+}
+
+/* The current point's share of the average, which it takes once. */
+static double take_share(pdhg_epoch *epoch)
+{
+    epoch->summed_steps += epoch->pending_step;
+    double share = epoch->pending_step > 0 ? epoch->pending_step / epoch->summed_steps : 0;
+    epoch->pending_step = 0;
+    return share;
+}
+
+static void queue_attempt(pdhg *p, side_id id, double step, double share)
+{
+    const pdhg_side *side = &p->side[id];
+    attempt_args args = {side->steps,
+                         side->lower,
+                         side->upper,
+                         side->cost,
+                         side->origin,
+                         id == ROWS ? side->product : side->current_product,
+                         id == ROWS ? side->current_product : (buffer){0},
+                         side->current,
+                         side->next,
+                         side->average,
+                         step,
+                         share};
+    device_map_totals(p->device, side->next.count, OP_attempt, &args, ATTEMPT_TOTALS, p->scratch,
+                      buffer_part(p->totals, (int64_t)id * ATTEMPT_TOTALS, ATTEMPT_TOTALS));
+}
+
+/* Tries a step into `next`, and finds the longest that its move would have allowed. */
+static cantle_status attempt(pdhg *p, double moves[SIDE_COUNT], double *longest, cantle_error *error)
+{
+    const pdhg_pace *pace = &p->state.pace;
+    double share = take_share(&p->epoch), totals[SIDE_COUNT][ATTEMPT_TOTALS];
+    queue_attempt(p, COLUMNS, pace->step / pace->weight, share);
+    operator_multiply(&p->a, ROWS, p->side[COLUMNS].next, p->side[ROWS].product, false);
+    queue_attempt(p, ROWS, pace->step * pace->weight, share);
+    TRY(operator_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * ATTEMPT_TOTALS), totals[0], error));
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        moves[side] = totals[side][ATTEMPT_MOVE];
+    double interaction = fabs(totals[ROWS][ATTEMPT_INTERACTION]);
+    /* Scaling makes SAFE_STEP always allowed, whatever rounding says. */
+    *longest = interaction > 0 ? fmax(weighted_square(p, moves) / (2 * interaction), SAFE_STEP) : INFINITY;
+    return CANTLE_OK;
+}
+
+static cantle_status take_step(pdhg *p, double moves[SIDE_COUNT], cantle_error *error)
+{
+    pdhg_pace *pace = &p->state.pace;
+    double attempted = INFINITY, longest = 0, count = (double)pace->iterations + 2;
+    for (int rejections = 0; attempted > longest && rejections < MAX_REJECTIONS; rejections++) {
+        attempted = pace->step;
+        TRY(attempt(p, moves, &longest, error));
+        pace->step = fmin((1 - pow(count, -0.3)) * longest, (1 + pow(count, -0.6)) * attempted);
+    }
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        device_swap(p->device, &p->side[side].current, &p->side[side].next);
+    device_swap(p->device, &p->side[ROWS].current_product, &p->side[ROWS].product);
+    multiply_current(p, COLUMNS);
+    p->epoch.pending_step = attempted;
+    p->epoch.iterations++;
+    pace->iterations++;
+    return CANTLE_OK;
+}
+
+/* The residuals, each weighed by how far its side has to go, with the gap. */
+static double kkt_error(const pdhg *p, const lp_figures *figures)
+{
+    double weight = p->state.pace.weight;
+    return hypot(hypot(weight * figures->error[PRIMAL_ERROR] * p->goal.bound_scale,
+                       figures->error[DUAL_ERROR] * p->goal.cost_scale / weight),
+                 figures->objective - figures->dual_objective);
+}
+
+static cantle_status check_next(pdhg *p, double *merit, cantle_error *error)
+{
+    double totals[CHECK_TOTALS];
+    queue_check(p);
+    TRY(operator_totals(&p->a, buffer_part(p->totals, 0, CHECK_TOTALS), totals, error));
+    read_check(p, totals, &p->state.figures, &p->motion);
+    *merit = kkt_error(p, &p->state.figures);
+    return CANTLE_OK;
+}
+
+/* Checks the average with `share` of the current point blended in: 1 is the current point alone. */
+static cantle_status check_blend(pdhg *p, double share, double *merit, cantle_error *error)
+{
+    for (const pdhg_side *side = p->side; side < p->side + SIDE_COUNT; side++)
+        device_axpby_clamp(
+            p->device,
+            &(axpby_clamp_args){
+                .out = side->next, .x = side->current, .y = side->average, .alpha = share, .beta = 1 - share});
+    return check_next(p, merit, error);
+}
+
+static cantle_status begin_classic_epoch(pdhg *p, cantle_error *error)
+{
+    device_fill(p->device, p->side[ROWS].change, 0);
+    device_fill(p->device, p->side[ROWS].reflected_activity, 0);
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        multiply_current(p, side);
+        device_fill(p->device, p->side[side].average, 0);
+    }
+    return check_next(p, &p->epoch.first_merit, error);
+}
+
+cantle_status classic_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *error)
+{
+    pdhg_epoch *epoch = &p->epoch;
+    if (!epoch->iterations)
+        TRY(begin_classic_epoch(p, error));
+    double moves[SIDE_COUNT] = {0}, current_merit = 0;
+    int64_t left = min_int(CHECK_INTERVAL, limits->iterations);
+    do
+        TRY(take_step(p, moves, error));
+    while (--left && !limits->should_stop(limits->user));
+    TRY(check_blend(p, 1, &current_merit, error));
+    TRY(check_blend(p, epoch->pending_step / (epoch->summed_steps + epoch->pending_step), &epoch->merit, error));
+    if (current_merit < epoch->merit)
+        TRY(check_blend(p, 1, &epoch->merit, error));
+    memcpy(p->motion.move, moves, sizeof moves);
+    return CANTLE_OK;
+}

@@ -1,0 +1,141 @@
+/* Reflected Halpern PDHG. An iteration is two fused kernels inside a recording. */
+#include "solver/pdlp/internal.h"
+
+#include "core/parallel.h"
+
+static const int run_lengths[RECORDINGS] = {[LONG_RUN] = 40, [SHORT_RUN] = 8, [CHECKED_STEP] = 1};
+
+/* With more entries than this a short run hides its own launch, and lets a stop be noticed sooner. */
+enum { LONG_RUN_MAX_ENTRIES = 1 << 23 };
+
+static void queue_half_step(const pdhg *p, side_id id, int offset, bool checked, bool early)
+{
+    const pdhg_side *side = &p->side[id];
+    buffer other = p->side[other_side(id)].current, next = checked ? side->next : (buffer){0};
+    if (id == COLUMNS)
+        operator_fused(&p->a, id, other, OP_primal_step,
+                       &(primal_step_args){side->steps, side->lower, side->upper, side->cost, side->anchor, p->control,
+                                           side->current, next, offset},
+                       early);
+    else
+        operator_fused(&p->a, id, other, OP_dual_step,
+                       &(dual_step_args){side->steps, side->lower, side->upper, side->origin, side->anchor, p->control,
+                                         side->current, next, side->change, side->reflected_activity, offset},
+                       early);
+}
+
+static void set_control(const pdhg *p, double primal_step, double dual_step, int64_t count)
+{
+    device_map(p->device, buffer_part(p->control, 0, 1), OP_set_control,
+               &(set_control_args){p->control, primal_step, dual_step, (double)count});
+}
+
+static void begin_control(const pdhg *p)
+{
+    const pdhg_pace *pace = &p->state.pace;
+    set_control(p, pace->step / pace->weight, pace->step * pace->weight, 0);
+}
+
+static void queue_iterations(pdhg *p, int count, bool checked)
+{
+    /* A half-step may start early only behind the other side's, and an empty side launches nothing. */
+    bool alternates = p->lp.rows && p->lp.cols;
+    for (int k = 0; k < count; k++) {
+        queue_half_step(p, COLUMNS, k, checked, alternates && k > 0);
+        queue_half_step(p, ROWS, k, checked, alternates);
+    }
+    set_control(p, 0, 0, count);
+    if (checked)
+        queue_check(p);
+}
+
+static void count_iterations(pdhg *p, int64_t count)
+{
+    p->epoch.iterations += count;
+    p->state.pace.iterations += count;
+}
+
+static void replay(pdhg *p, int which)
+{
+    batch *recording = &p->recordings[which];
+    if (!recording->handle) {
+        device_begin_batch(p->device, recording);
+        queue_iterations(p, run_lengths[which], which == CHECKED_STEP);
+        device_end_batch(p->device, recording);
+    }
+    device_replay(p->device, recording);
+    count_iterations(p, run_lengths[which]);
+}
+
+/* Unchecked iterations until the next check. Early checks let the weight settle; later ones would only cost time. */
+static int64_t check_interval(const pdhg *p)
+{
+    int64_t wanted =
+        (int64_t)fmin(fmax(TUNE(nfrac, 0.05) * (double)p->state.pace.iterations, TUNE(nmin, 40)), TUNE(nmax, 200));
+    int unit = run_lengths[wanted < run_lengths[LONG_RUN] ? SHORT_RUN : LONG_RUN];
+    return wanted / unit * unit;
+}
+
+static void run_unchecked(pdhg *p, int64_t count, const pdhg_limits *limits)
+{
+    for (int which = p->a.lines[ROWS].stored.nnz > LONG_RUN_MAX_ENTRIES ? SHORT_RUN : LONG_RUN; which <= SHORT_RUN;
+         which++)
+        for (; count >= run_lengths[which]; count -= run_lengths[which]) {
+            if (limits->should_stop(limits->user))
+                return;
+            replay(p, which);
+        }
+    if (count) { /* only before an iteration limit */
+        queue_iterations(p, (int)count, false);
+        count_iterations(p, count);
+    }
+}
+
+/* The length of a step in PDHG's own norm. Rounding can push the square a little under zero. */
+static double fixed_point_error(const pdhg *p, const pdhg_motion *motion)
+{
+    double diagonal = weighted_square(p, motion->move);
+    double square = diagonal + 2 * p->state.pace.step * motion->interaction;
+    return sqrt(square < (1 - SAFE_STEP) * diagonal ? (1 - SAFE_STEP) * diagonal : square);
+}
+
+cantle_status halpern_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *error)
+{
+    bool fresh = p->epoch.iterations == 0;
+    int64_t allowed = limits->iterations;
+    if (fresh) {
+        begin_control(p);
+        replay(p, CHECKED_STEP);
+        device_copy(p->device, buffer_part(p->totals, 0, CHECK_TOTALS),
+                    buffer_part(p->totals, CHECK_TOTALS, CHECK_TOTALS));
+        allowed--;
+    }
+    if (allowed) {
+        run_unchecked(p, min_int(check_interval(p), allowed - 1), limits);
+        replay(p, CHECKED_STEP);
+    }
+    double totals[2 * CHECK_TOTALS];
+    TRY(operator_totals(&p->a, p->totals, totals, error));
+    if (fresh) {
+        read_check(p, totals + CHECK_TOTALS, &p->state.figures, &p->motion);
+        p->epoch.first_merit = fixed_point_error(p, &p->motion);
+    }
+    read_check(p, totals, &p->state.figures, &p->motion);
+    p->epoch.merit = fixed_point_error(p, &p->motion);
+    return CANTLE_OK;
+}
+
+/* Half-steps of one side follow each other here, so none may start early. */
+static void queue_timed_step(void *user, side_id side)
+{
+    queue_half_step(user, side, 0, false, false);
+}
+
+cantle_status pdhg_measure(pdhg *p, double seconds[SIDE_COUNT][SPMV_VENDOR + 1], cantle_error *error)
+{
+    begin_control(p);
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        TRY(operator_measure(&p->a, side, p->side[other_side(side)].current, queue_timed_step, p, seconds[side],
+                             error));
+    return CANTLE_OK;
+}

@@ -1,0 +1,182 @@
+/* Making the solver's vectors, and the order of things between two checks. */
+#include "solver/pdlp/internal.h"
+
+#include <stdlib.h>
+
+#define BEST_GAIN 0.8 /* a smaller gain is not worth copying the point */
+
+/* A merit this far above the epoch's first means that the step is too long. */
+#define DIVERGED_RATIO 1e4
+#define STEP_CUT 0.5
+enum { MAX_DIVERGENCES = 12 };
+
+/* Below this share of the point's size, a step in fp32 has few digits left. */
+#define RECENTRE_SHARE 2e-5
+#define ROUNDING_SHARE 1e-6
+enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
+
+static void request_side(pdhg *p, side_id id, int64_t count)
+{
+    pdhg_side *side = &p->side[id];
+    bool classic = p->settings.method == METHOD_CLASSIC;
+    const struct {
+        buffer *vector;
+        bool needed;
+    } vectors[] = {{&side->lower, true},
+                   {&side->upper, true},
+                   {&side->anchor, true},
+                   {&side->current, true},
+                   {&side->next, true},
+                   {&side->product, true},
+                   {&side->best, true},
+                   {&side->cost, id == COLUMNS},
+                   {&side->change, id == ROWS},
+                   {&side->reflected_activity, id == ROWS},
+                   {&side->origin, p->settings.refined},
+                   {&side->average, classic},
+                   {&side->current_product, classic}};
+    arena_request(&p->memory, &side->steps, CANTLE_FP32, count, NULL);
+    for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
+        if (vectors[k].needed)
+            arena_request(&p->memory, vectors[k].vector, p->settings.precision, count, NULL);
+}
+
+static cantle_status build(pdhg *p, const lp_problem *lp, cantle_error *error)
+{
+    cantle_type precision = p->settings.precision;
+    if (p->settings.refined &&
+        !(point_allocate(&p->host, lp, &p->origin) && point_allocate(&p->host, lp, &p->host_best)))
+        return OUT_OF_MEMORY(error, "mixed precision");
+    matrix_format format = {p->settings.spmv, precision, false};
+    TRY(operator_request(&p->memory, &lp->by_row, &lp->by_col, format, &p->a, error));
+    request_side(p, COLUMNS, lp->cols);
+    request_side(p, ROWS, lp->rows);
+    arena_request(&p->memory, &p->control, precision, CONTROL_SIZE, NULL);
+    arena_request(&p->memory, &p->scratch, precision, TOTALS_SCRATCH_SIZE, NULL);
+    arena_request(&p->memory, &p->totals, precision, 2 * (int64_t)CHECK_TOTALS, NULL);
+    TRY(arena_commit(&p->memory, error));
+    device_fill(p->device, p->totals, 0);
+    return operator_finish(&p->a, p->side[COLUMNS].next, p->side[ROWS].next, error);
+}
+
+cantle_status pdhg_create(cantle_device *device, const lp_problem *lp, const pdhg_settings *settings, pdhg **out,
+                          cantle_error *error)
+{
+    pdhg *p = calloc(1, sizeof *p);
+    if (!p)
+        return OUT_OF_MEMORY(error, "a solver");
+    p->device = p->memory.device = device;
+    p->settings = *settings;
+    cantle_status status = build(p, lp, error);
+    if (status == CANTLE_OK)
+        *out = p;
+    else
+        pdhg_destroy(p);
+    return status;
+}
+
+void pdhg_destroy(pdhg *p)
+{
+    if (!p)
+        return;
+    (void)cantle_device_wait(p->device, NULL);
+    for (int k = 0; k < RECORDINGS; k++)
+        device_forget_batch(p->device, &p->recordings[k]);
+    operator_release(&p->a);
+    arena_release(&p->memory);
+    pool_release(&p->host);
+    free(p);
+}
+
+const pdhg_state *pdhg_status(const pdhg *p)
+{
+    return &p->state;
+}
+
+const linear_operator *pdhg_operator(const pdhg *p)
+{
+    return &p->a;
+}
+
+int64_t pdhg_iteration_bytes(const pdhg *p)
+{
+    return p->a.lines[ROWS].bytes + p->a.lines[COLUMNS].bytes + p->vector_bytes;
+}
+
+static bool step_is_within(const pdhg *p, double share)
+{
+    return weighted_square(p, p->motion.move) < share * share * weighted_square(p, p->motion.size);
+}
+
+static bool has_diverged(const pdhg *p)
+{
+    bool blown_up = p->settings.method == METHOD_HALPERN && p->epoch.merit > DIVERGED_RATIO * p->epoch.first_merit &&
+                    !step_is_within(p, ROUNDING_SHARE);
+    return blown_up || !isfinite(p->epoch.merit);
+}
+
+/* Goes back to the anchor with a shorter step. */
+static void retreat(pdhg *p)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        device_copy(p->device, p->side[side].anchor, p->side[side].next);
+    p->state.pace.step *= STEP_CUT;
+    p->divergences++;
+    begin_epoch(p);
+}
+
+static cantle_status restart_if_due(pdhg *p, cantle_error *error)
+{
+    if (!p->epoch.iterations)
+        return CANTLE_OK;
+    if (has_diverged(p)) {
+        retreat(p);
+        return CANTLE_OK;
+    }
+    bool needs_digits = p->settings.refined && step_is_within(p, RECENTRE_SHARE);
+    bool due = restart_is_due(p);
+    if (due) {
+        update_weight(p);
+        p->state.pace.restarts++;
+    }
+    /* A restart is wasted on digits alone only when they are nearly gone. */
+    if (needs_digits && (due || step_is_within(p, ROUNDING_SHARE)))
+        return recentre(p, error);
+    if (due)
+        begin_epoch(p);
+    return CANTLE_OK;
+}
+
+static void keep_if_best(pdhg *p)
+{
+    double excess = largest_excess(&p->state.figures, &p->goal);
+    if (!(excess < BEST_GAIN * p->best_excess))
+        return;
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        device_copy(p->device, p->side[side].next, p->side[side].best);
+    p->best_excess = excess;
+    p->best_iteration = p->state.pace.iterations;
+    p->best_is_on_host = false;
+}
+
+static bool has_stalled(const pdhg *p)
+{
+    if (p->divergences > MAX_DIVERGENCES)
+        return true;
+    if (p->settings.precision == CANTLE_FP64 || p->settings.refined)
+        return false;
+    int64_t now = p->state.pace.iterations;
+    return step_is_within(p, ROUNDING_SHARE) ? now > 2 * p->best_iteration + PATIENCE_IN_ROUNDING
+                                             : now > 10 * p->best_iteration + PATIENCE;
+}
+
+cantle_status pdhg_advance(pdhg *p, const pdhg_limits *limits, cantle_error *error)
+{
+    TRY(restart_if_due(p, error));
+    p->epoch.last_merit = p->epoch.merit;
+    TRY((p->settings.method == METHOD_CLASSIC ? classic_iterate : halpern_iterate)(p, limits, error));
+    p->state.checks++;
+    keep_if_best(p);
+    p->state.stalled = has_stalled(p);
+    return CANTLE_OK;
+}

@@ -1,0 +1,64 @@
+/* Curtis-Reid, Ruiz and Pock-Chambolle scaling, on the device. Only the factors change; they end up in the steps. */
+#include "solver/pdlp/internal.h"
+
+enum { CURTIS_REID_ROUNDS = 20, RUIZ_ROUNDS = 10 };
+
+/* The iterate's vectors are free until the load. */
+static rescale_args workspace(const pdhg *p, side_id id, int stage)
+{
+    const pdhg_side *side = &p->side[id];
+    return (rescale_args){side->next, side->product, side->anchor, side->current, side->steps, stage};
+}
+
+static void fold_factors(const pdhg *p, side_id side, int fold, buffer into)
+{
+    operator_fold(&p->a, side, fold, p->side[other_side(side)].next, into);
+}
+
+static void rescale(const pdhg *p, side_id side, int stage)
+{
+    rescale_args args = workspace(p, side, stage);
+    device_map(p->device, args.factor, OP_rescale, &args);
+}
+
+static void rescale_both(const pdhg *p, int stage)
+{
+    rescale(p, ROWS, stage);
+    rescale(p, COLUMNS, stage);
+}
+
+/* Brings the logarithms of the entries near zero in the least-squares sense. */
+static void curtis_reid(const pdhg *p)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        device_fill(p->device, p->side[other_side(side)].next, 1);
+        fold_factors(p, side, FOLD_LOG, workspace(p, side, 0).log_sum);
+        fold_factors(p, side, FOLD_PATTERN, workspace(p, side, 0).length);
+    }
+    device_fill(p->device, p->side[COLUMNS].next, 0);
+    device_fill(p->device, p->side[ROWS].next, 0);
+    for (int half = 0; half < 2 * TUNE(cr, CURTIS_REID_ROUNDS); half++) {
+        side_id side = half % 2 ? COLUMNS : ROWS;
+        fold_factors(p, side, FOLD_PATTERN, p->side[side].product);
+        rescale(p, side, RESCALE_LOG_MEAN);
+    }
+    rescale_both(p, RESCALE_EXP);
+}
+
+static void divide_by_roots(const pdhg *p, int fold)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        fold_factors(p, side, fold, p->side[side].product);
+    rescale_both(p, RESCALE_ROOT);
+}
+
+cantle_status pdhg_scale(pdhg *p, cantle_error *error)
+{
+    curtis_reid(p);
+    for (int round = 0; round < TUNE(ruiz, RUIZ_ROUNDS); round++)
+        divide_by_roots(p, FOLD_LARGEST);
+    for (int round = 0; round < TUNE(pc, 1); round++)
+        divide_by_roots(p, FOLD_MAGNITUDE); /* must come last: it is what bounds the norm by 1 */
+    rescale_both(p, RESCALE_SQUARE);
+    return cantle_device_wait(p->device, error);
+}

@@ -1,0 +1,1 @@
+cantle_test(conformance test_conformance.c)

@@ -1,0 +1,47 @@
+/* The conformance suite on every back end that can run here. CANTLE_TEST_BACKEND picks one and makes it required;
+ * CANTLE_TEST_QUICK keeps to the small cases. */
+#include "tests/reference/suite.h"
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+
+static void count_check(void *user, const cantle_check *check)
+{
+    ((int *)user)[check->verdict]++;
+    if (check->verdict != CANTLE_CHECK_PASSED)
+        print_message("%s: %s in %s, error %.2g: %s\n", check->verdict == CANTLE_CHECK_FAILED ? "FAILED" : "skipped",
+                      check->name, check->precision, check->error, check->note);
+}
+
+static void backend_conforms(void **state)
+{
+    const char *backend = *state, *required = getenv("CANTLE_TEST_BACKEND");
+    if (required && strcmp(required, backend) != 0)
+        skip();
+    cantle_options options = options_or_defaults(NULL);
+    assert_ok(cantle_options_set(&options, "backend", backend, &error));
+    cantle_device *device = NULL;
+    cantle_error reason;
+    if (cantle_device_open(&options, &device, &reason) != CANTLE_OK) {
+        print_message("%s\n", reason.message);
+        assert_null(required);
+        skip();
+    }
+    int counts[3] = {0};
+    assert_ok(run_suite(device, PRECISION_AUTO, getenv("CANTLE_TEST_QUICK") != NULL, count_check, counts, &error));
+    print_message("%s: %d checks passed\n", device->info.name, counts[CANTLE_CHECK_PASSED]);
+    cantle_device_close(device);
+    assert_int_equal(counts[CANTLE_CHECK_FAILED], 0);
+    assert_true(counts[CANTLE_CHECK_PASSED] > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        {"cpu_conforms", backend_conforms, NULL, NULL, "cpu"},
+        {"cuda_conforms", backend_conforms, NULL, NULL, "cuda"},
+        {"hip_conforms", backend_conforms, NULL, NULL, "hip"},
+        {"opencl_conforms", backend_conforms, NULL, NULL, "opencl"},
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,193 @@
+/* The solver's kernels, on planted LPs. */
+#include "solver/pdlp/internal.h"
+#include "tests/reference/serial.h"
+#include "tests/reference/suite.h"
+
+static const matrix_recipe small_lp = {"a small LP", 30, 40, 0, 6, 0, 0, VALUES_MOSTLY_FEW};
+static const matrix_recipe uneven_lp = {"an LP with split rows", 3000, 9000, 0, 12, 8, 9000, VALUES_MOSTLY_FEW};
+
+enum { MOST_ITERATIONS = 20000 };
+
+typedef struct {
+    planted_lp planted;
+    lp_goal goal;
+    lp_point start, steps, point;
+    pdhg *engine;
+} solver_case;
+
+typedef cantle_status (*solver_check)(suite *s, solver_case *c, cantle_error *error);
+
+static bool never(void *user)
+{
+    return false;
+}
+
+static cantle_status advance_by(solver_case *c, int64_t iterations, cantle_error *error)
+{
+    return pdhg_advance(c->engine, &(pdhg_limits){iterations, never, NULL}, error);
+}
+
+static cantle_status start_engine(suite *s, method_choice method, solver_case *c, cantle_error *error)
+{
+    const lp_problem *lp = &c->planted.lp;
+    uint64_t state = 5;
+    c->start =
+        (lp_point){random_vector(&s->host, lp->cols, -1, 1, &state), random_vector(&s->host, lp->rows, -1, 1, &state)};
+    if (!point_allocate(&s->host, lp, &c->steps) || !point_allocate(&s->host, lp, &c->point) || s->host.failed)
+        return OUT_OF_MEMORY(error, "a test case");
+    c->goal = (lp_goal){.tolerance = {1e-4, 1e-4, 1e-4}};
+    goal_set_scales(lp, &c->goal);
+    make_admissible(lp, &c->start, 1);
+    TRY(pdhg_create(s->device, lp, &(pdhg_settings){method, s->format.variant, s->precision, false}, &c->engine,
+                    error));
+    TRY(pdhg_scale(c->engine, error));
+    TRY(pdhg_load(c->engine, lp, &c->goal, &c->start, NULL, error));
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        buffer packed = c->engine->side[side].steps;
+        double *steps = point_side(&c->steps, side);
+        TRY(device_read(s->device, packed, c->engine->a.order[side], steps, error));
+        for (int64_t k = 0; k < packed.count; k++) { /* keeps the 17 bits above the flags */
+            int exponent = 0;
+            double fraction = frexp(steps[k], &exponent);
+            steps[k] = ldexp(floor(ldexp(fraction, 17)), exponent - 17);
+        }
+    }
+    return CANTLE_OK;
+}
+
+static cantle_status with_engine(suite *s, const matrix_recipe *recipe, plant_kind kind, method_choice method,
+                                 solver_check check, cantle_error *error)
+{
+    begin_case(s, recipe->name);
+    solver_case c = {.planted = plant_lp(&s->host, recipe, kind, 3)};
+    cantle_status status = start_engine(s, method, &c, error);
+    if (status == CANTLE_OK)
+        status = check(s, &c, error);
+    pdhg_destroy(c.engine);
+    return status;
+}
+
+/* The last pass makes the scaled matrix of magnitudes have the norm 1 exactly. Power iteration nears it from below. */
+static cantle_status scaled_norm_is_one(suite *s, solver_case *c, cantle_error *error)
+{
+    const lp_problem *lp = &c->planted.lp;
+    double *x = c->point.x, *y = c->point.y, norm = 0;
+    memcpy(x, c->steps.x, (size_t)lp->cols * sizeof *x);
+    for (int round = 0; round < 2000; round++) {
+        double before = 0, after = 0;
+        for (int32_t j = 0; j < lp->cols; j++)
+            before += x[j] * x[j] / c->steps.x[j];
+        serial_fold(&lp->by_row, FOLD_MAGNITUDE, x, y, c->start.y);
+        for (int32_t i = 0; i < lp->rows; i++) {
+            after += y[i] * y[i] * c->steps.y[i];
+            y[i] *= c->steps.y[i];
+        }
+        serial_fold(&lp->by_col, FOLD_MAGNITUDE, y, x, c->start.x);
+        for (int32_t j = 0; j < lp->cols; j++)
+            x[j] *= c->steps.x[j];
+        norm = sqrt(after / before);
+    }
+    note_error(s, fabs(norm - 1));
+    return CANTLE_OK;
+}
+
+static void compare_figures(suite *s, solver_case *c, const lp_point *point)
+{
+    const lp_figures *estimate = &pdhg_status(c->engine)->figures;
+    lp_goal strict = c->goal; /* so that both choose their reduced costs by error alone */
+    strict.tolerance[DUAL_ERROR] = strict.tolerance[GAP_ERROR] = 1e-30;
+    lp_figures truth = judge_point(&c->planted.lp, &strict, point, c->start.x, 1);
+    note_error(s, fabs(estimate->objective - truth.objective) / (1 + fabs(truth.objective)));
+    for (error_id which = 0; which < ERROR_COUNT; which++)
+        note_error(s, fabs(estimate->error[which] - truth.error[which]));
+}
+
+static cantle_status follows_serial_halpern(suite *s, solver_case *c, cantle_error *error)
+{
+    const lp_problem *lp = &c->planted.lp;
+    const pdhg_pace *pace = &pdhg_status(c->engine)->pace;
+    TRY(advance_by(c, s->quick ? 3 : 42, error));
+    lp_point z, room;
+    if (!point_allocate(&s->host, lp, &z) || !point_allocate(&s->host, lp, &room))
+        return OUT_OF_MEMORY(error, "a test case");
+    point_copy(lp, &c->start, &z);
+    for (int32_t j = 0; j < lp->cols; j++)
+        c->steps.x[j] *= pace->step / pace->weight;
+    for (int32_t i = 0; i < lp->rows; i++)
+        c->steps.y[i] *= pace->step * pace->weight;
+    for (int count = 0; count < pace->iterations; count++)
+        serial_halpern(lp, &c->steps, &c->start, count, &z, &c->point, room.x);
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        TRY(compare(s, c->engine->side[side].next, c->engine->a.order[side], point_side(&c->point, side), NULL, error));
+    compare_figures(s, c, &c->point);
+    return CANTLE_OK;
+}
+
+/* The adaptive steps make its path too sensitive to follow, so its end is compared. A simulator sees only the start. */
+static cantle_status reaches_planted_optimum(suite *s, solver_case *c, cantle_error *error)
+{
+    const pdhg_state *state = pdhg_status(c->engine);
+    do
+        TRY(advance_by(c, s->quick ? 2 : MOST_ITERATIONS, error));
+    while (!s->quick && largest_excess(&state->figures, &c->goal) > 1 && state->pace.iterations < MOST_ITERATIONS);
+    TRY(pdhg_latest_point(c->engine, &c->point, error));
+    compare_figures(s, c, &c->point);
+    if (!s->quick)
+        note_error(s, fabs(state->figures.objective - c->planted.objective) / (1 + fabs(c->planted.objective)));
+    return CANTLE_OK;
+}
+
+/* With the anchor at zero, the drift is the planted point: a ray that must be found, or an optimum that is none. */
+static cantle_status finds_planted_ray(suite *s, solver_case *c, side_id side, cantle_error *error)
+{
+    const lp_problem *lp = &c->planted.lp;
+    bool found[SIDE_COUNT];
+    TRY(pdhg_load(c->engine, lp, &c->goal, &c->planted.point, NULL, error));
+    for (side_id k = 0; k < SIDE_COUNT; k++)
+        device_fill(s->device, c->engine->side[k].anchor, 0);
+    TRY(pdhg_seek_rays(c->engine, &c->point, found, error));
+    bool proven = side == SIDE_COUNT ? !found[ROWS] && !found[COLUMNS]
+                                     : found[side] && (side == ROWS ? prove_primal_infeasible(lp, c->point.y)
+                                                                    : prove_dual_infeasible(lp, c->point.x));
+    note_error(s, !proven);
+    return CANTLE_OK;
+}
+
+static cantle_status finds_dual_ray(suite *s, solver_case *c, cantle_error *error)
+{
+    return finds_planted_ray(s, c, ROWS, error);
+}
+
+static cantle_status finds_primal_ray(suite *s, solver_case *c, cantle_error *error)
+{
+    return finds_planted_ray(s, c, COLUMNS, error);
+}
+
+static cantle_status finds_no_ray(suite *s, solver_case *c, cantle_error *error)
+{
+    return finds_planted_ray(s, c, SIDE_COUNT, error);
+}
+
+cantle_status check_scaling(suite *s, cantle_error *error)
+{
+    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, scaled_norm_is_one, error);
+}
+
+cantle_status check_halpern(suite *s, cantle_error *error)
+{
+    TRY(with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, follows_serial_halpern, error));
+    return s->quick ? CANTLE_OK
+                    : with_engine(s, &uneven_lp, PLANT_OPTIMUM, METHOD_HALPERN, follows_serial_halpern, error);
+}
+
+cantle_status check_classic(suite *s, cantle_error *error)
+{
+    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_CLASSIC, reaches_planted_optimum, error);
+}
+
+cantle_status check_rays(suite *s, cantle_error *error)
+{
+    TRY(with_engine(s, &small_lp, PLANT_INFEASIBLE, METHOD_HALPERN, finds_dual_ray, error));
+    TRY(with_engine(s, &small_lp, PLANT_UNBOUNDED, METHOD_HALPERN, finds_primal_ray, error));
+    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, finds_no_ray, error);
+}

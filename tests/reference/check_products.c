@@ -1,0 +1,100 @@
+/* Products and folds of one variant, on matrices of every awkward shape. */
+#include "tests/reference/serial.h"
+#include "tests/reference/suite.h"
+
+#include <math.h>
+
+/* The small ones come first. */
+static const matrix_recipe recipes[] = {
+    {"no rows", 0, 5, 0, 0, 0, 0, VALUES_RANDOM},
+    {"no columns", 5, 0, 0, 0, 0, 0, VALUES_RANDOM},
+    {"no entries", 300, 7, 0, 0, 0, 0, VALUES_RANDOM},
+    {"one entry", 1, 1, 1, 1, 0, 0, VALUES_RANDOM},
+    {"short and empty rows, all ones", 300, 200, 0, 3, 0, 0, VALUES_ONE},
+    {"a few split rows", 24, 70000, 0, 40, 4, 5000, VALUES_MOSTLY_FEW},
+    {"even rows, few values", 3000, 900, 20, 24, 0, 0, VALUES_FEW},
+    {"rows of every length", 700, 3000, 0, 700, 0, 0, VALUES_RANDOM},
+    {"far columns", 20000, 200000, 0, 9, 16, 30000, VALUES_MOSTLY_FEW},
+    {"one row of a million", 3, 1000000, 0, 2, 1, 1000000, VALUES_RANDOM},
+};
+enum { SMALL_RECIPES = 6 };
+
+typedef struct {
+    csr host;
+    matrix a;
+    double *x, *old_y, *expected, *sizes;
+    buffer device_x, device_y;
+} product_case;
+
+typedef cantle_status (*product_check)(suite *s, product_case *c, cantle_error *error);
+
+static cantle_status prepare_case(suite *s, const matrix_recipe *recipe, product_case *c, cantle_error *error)
+{
+    uint64_t state = 1;
+    c->host = random_matrix(&s->host, recipe, (uint64_t)recipe->rows);
+    c->x = random_vector(&s->host, recipe->cols, -1, 1, &state);
+    c->old_y = random_vector(&s->host, recipe->rows, -1, 1, &state);
+    c->expected = POOL_ARRAY(&s->host, double, recipe->rows);
+    c->sizes = POOL_ARRAY(&s->host, double, recipe->rows);
+    TRY(make_vector(s, c->x, recipe->cols, &c->device_x, error));
+    TRY(make_vector(s, NULL, recipe->rows, &c->device_y, error));
+    TRY(matrix_request(&s->memory, &(matrix_source){.entries = &c->host}, s->format, &c->a, error));
+    TRY(arena_commit(&s->memory, error));
+    return matrix_finish(s->device, &c->a, c->device_x, error);
+}
+
+static cantle_status check_each_matrix(suite *s, product_check check, cantle_error *error)
+{
+    cantle_status status = CANTLE_OK;
+    size_t count = s->quick ? SMALL_RECIPES : sizeof recipes / sizeof *recipes;
+    for (size_t k = 0; k < count && status == CANTLE_OK; k++) {
+        begin_case(s, recipes[k].name);
+        product_case c = {0};
+        status = prepare_case(s, &recipes[k], &c, error);
+        if (status == CANTLE_OK)
+            status = check(s, &c, error);
+        matrix_release(s->device, &c.a);
+    }
+    return status;
+}
+
+static cantle_status multiply(suite *s, product_case *c, cantle_error *error)
+{
+    serial_fold(&c->host, FOLD_PRODUCT, c->x, c->expected, c->sizes);
+    device_spmv(s->device, &c->a.stored, 1, c->device_x, 0, c->device_y); /* over NaN */
+    TRY(compare(s, c->device_y, NULL, c->expected, c->sizes, error));
+
+    device_write(s->device, c->old_y, NULL, c->device_y);
+    device_spmv(s->device, &c->a.stored, -0.5, c->device_x, 2, c->device_y);
+    for (int32_t row = 0; row < c->host.rows; row++)
+        c->expected[row] = -0.5 * c->expected[row] + 2 * c->old_y[row];
+    TRY(compare(s, c->device_y, NULL, c->expected, c->sizes, error));
+    if (!c->host.cols)
+        return CANTLE_OK;
+
+    c->x[0] = NAN; /* must reach only the rows that use it, and no padding */
+    device_write(s->device, c->x, NULL, c->device_x);
+    serial_fold(&c->host, FOLD_PRODUCT, c->x, c->expected, c->sizes);
+    device_spmv(s->device, &c->a.stored, 1, c->device_x, 0, c->device_y);
+    return compare(s, c->device_y, NULL, c->expected, c->sizes, error);
+}
+
+static cantle_status fold_rows(suite *s, product_case *c, cantle_error *error)
+{
+    for (int fold = FOLD_MAGNITUDE; fold <= FOLD_LOG; fold++) {
+        serial_fold(&c->host, fold, c->x, c->expected, c->sizes);
+        device_fold(s->device, &c->a.stored, fold, c->device_x, c->device_y);
+        TRY(compare(s, c->device_y, NULL, c->expected, c->sizes, error));
+    }
+    return CANTLE_OK;
+}
+
+cantle_status check_spmv(suite *s, cantle_error *error)
+{
+    return check_each_matrix(s, multiply, error);
+}
+
+cantle_status check_folds(suite *s, cantle_error *error)
+{
+    return check_each_matrix(s, fold_rows, error);
+}

@@ -1,0 +1,31 @@
+/* Seeded matrices and LPs. After a lack of memory the pool says so, and the results are unusable. */
+#ifndef CANTLE_TESTS_REFERENCE_PROBLEMS_H
+#define CANTLE_TESTS_REFERENCE_PROBLEMS_H
+
+#include "solver/lp/lp.h"
+
+typedef enum { VALUES_RANDOM, VALUES_FEW, VALUES_ONE, VALUES_MOSTLY_FEW } value_kind;
+
+typedef struct {
+    const char *name;
+    int32_t rows, cols;
+    int32_t shortest, longest; /* ordinary rows */
+    int32_t long_rows, long_length;
+    value_kind values;
+} matrix_recipe;
+
+double *random_vector(pool *owner, int64_t count, double low, double high, uint64_t *state);
+csr random_matrix(pool *owner, const matrix_recipe *recipe, uint64_t seed);
+
+typedef enum { PLANT_OPTIMUM, PLANT_INFEASIBLE, PLANT_UNBOUNDED } plant_kind;
+
+typedef struct {
+    lp_problem lp;
+    lp_point point; /* an optimum, or a ray in x or y */
+    double objective;
+} planted_lp;
+
+/* An LP with every kind of bound, degenerate in places, built around a known answer. */
+planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, uint64_t seed);
+
+#endif

@@ -1,0 +1,15 @@
+/* The serial references, in fp64 and in the textbook's form. They share no code with the kernels. */
+#ifndef CANTLE_TESTS_REFERENCE_SERIAL_H
+#define CANTLE_TESTS_REFERENCE_SERIAL_H
+
+#include "solver/lp/lp.h"
+
+/* `sizes` gets the sum of each row's terms' magnitudes, which bounds its rounding. */
+void serial_fold(const csr *a, int fold, const double *x, double *y, double *sizes);
+
+/* One reflected Halpern iteration, the count-th since `anchor`, with a step for each column and row. `z` is updated and
+ * `next` gets the PDHG step's own point; `reflected` is room for a number a column. */
+void serial_halpern(const lp_problem *lp, const lp_point *steps, const lp_point *anchor, int count, const lp_point *z,
+                    const lp_point *next, double *reflected);
+
+#endif
