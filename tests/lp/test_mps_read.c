@@ -106,6 +106,7 @@ static void faults_are_refused_with_line_and_cause(void **state)
         {START "COLUMNS\nENDATA\n", "f:7: a second COLUMNS section"},
         {START "QMATRIX\n x x 1\nENDATA\n", "f:8: the QMATRIX section holds quadratic terms"},
         {START "ENDATA\nNAME q\nQUADOBJ\n x x 1\nENDATA\n", "f:10: the QUADOBJ section"},
+        {START "QUADOBJ\n NAME x 1\nENDATA\n", "f:8: the QUADOBJ section"},
         {START "SOS\n S1 SOS s 1\nENDATA\n", "special ordered sets"},
         {START " S1 s 'MARKER' 'SOSORG'\nENDATA\n", "f:7: this marker begins a special ordered set"},
         {START "INDICATORS\n IF r x 1\nENDATA\n", "indicator constraints"},

@@ -3,7 +3,11 @@
 #include "core/error.h"
 #include "core/text/number.h"
 
-enum { LONGEST_KEYWORD = 15 };
+enum {
+    LONGEST_KEYWORD = 15,
+    SCOUT_BYTES = 256,       /* about ten terms */
+    CACHED_COLUMNS = 1 << 15 /* a table of fewer names stays in the cache */
+};
 
 static const lp_heading headings[] = {
     {"minimize", NULL, LP_MINIMIZE, NULL},
@@ -281,6 +285,27 @@ static cantle_status take_operator(text_reader *text, lp_token *token)
     return CANTLE_OK;
 }
 
+/* Finding a column in a large table is mostly waiting for memory, so this starts the search for words yet to come. */
+static void scout_ahead(lp_lexer *lexer)
+{
+    const text_reader *text = lexer->draft->text;
+    const char *at = lexer->scout;
+    if (!at || at < text->at || at > text->end || at - text->at > 4 * (ptrdiff_t)SCOUT_BYTES) /* of an older block */
+        at = text->at;
+    if (at - text->at > SCOUT_BYTES)
+        return;
+    const char *stop = text->end - at > SCOUT_BYTES ? at + SCOUT_BYTES : text->end;
+    while (at < stop) {
+        const char *begin = at;
+        while (at < text->end && at - begin < SCOUT_BYTES && !is_blank(*at))
+            at++;
+        if (*begin >= 'A')
+            names_prefetch_slot(&lexer->draft->cols.names, key_of(span_between(begin, at)));
+        at += at < text->end;
+    }
+    lexer->scout = at;
+}
+
 cantle_status lp_advance(lp_lexer *lexer)
 {
     text_reader *text = lexer->draft->text;
@@ -292,6 +317,8 @@ cantle_status lp_advance(lp_lexer *lexer)
         *token = (lp_token){.kind = TOKEN_END, .text = span_of(""), .starts_line = true};
         return CANTLE_OK;
     }
+    if (lexer->draft->cols.count > CACHED_COLUMNS)
+        scout_ahead(lexer);
     char first = *text->at;
     if (token->starts_line && take_label(text, end_of_loose_label(text->at), token))
         return CANTLE_OK;

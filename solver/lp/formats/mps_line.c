@@ -98,13 +98,14 @@ static bool may_begin_comment(span word)
 /* Data may begin in the first column and be named like a heading, and headings may be indented. */
 static const mps_heading *find_heading(const mps_context *context, const char *line, const line_words *words)
 {
-    if (words->count == 0 || (words->count > 1 && context->section < MPS_START && is_blank(line[0])))
+    bool among_data = context->section < MPS_START || context->section == MPS_NOT_LINEAR;
+    if (words->count == 0 || (words->count > 1 && among_data && is_blank(line[0])))
         return NULL;
     for (const mps_heading *heading = headings; heading < headings + sizeof headings / sizeof *headings; heading++) {
         if (!span_is(words->word[0], heading->word))
             continue;
         bool is_data =
-            words->count > 2 && context->section < MPS_START && !span_is(words->word[0], "CSECTION") &&
+            words->count > 2 && among_data && !span_is(words->word[0], "CSECTION") &&
             !(may_begin_comment(words->word[1]) && names_find(context->rows, key_of(words->word[1])) == NAME_UNKNOWN);
         return is_data ? NULL : heading;
     }
