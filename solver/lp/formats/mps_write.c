@@ -23,7 +23,7 @@ static bool needs_prefix(span name)
 }
 
 /* A reader adds the range to one side, and rounds. Of the forms nearest, this is one that gives back both sides, or
- * failing that the one that keeps the smaller side, and the larger to its last bit but one. */
+ * failing that the one that keeps the smaller side exact. */
 static row_form form_of_range(double lower, double upper)
 {
     double width = upper - lower, ranges[] = {width, nextafter(width, 0), nextafter(width, INFINITY)};
