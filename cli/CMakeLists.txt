@@ -1,0 +1,25 @@
+add_executable(cantle_cli
+  arguments.c
+  command_convert.c
+  command_devices.c
+  command_info.c
+  command_selftest.c
+  command_solve.c
+  console.c
+  files.c
+  help.c
+  json.c
+  main.c
+  signals.c
+  solution_read.c
+  solution_write.c
+  suggest.c
+)
+set_target_properties(cantle_cli PROPERTIES OUTPUT_NAME cantle BUILD_RPATH_USE_ORIGIN ON)
+target_include_directories(cantle_cli SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+target_link_libraries(cantle_cli PRIVATE cantle cantle_flags ${JANSSON_LIBRARY} m)
+
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/cantle.1
+  COMMAND cantle_cli --man-page > ${PROJECT_BINARY_DIR}/cantle.1
+  DEPENDS cantle_cli cantle)
+add_custom_target(cantle_man_page ALL DEPENDS ${PROJECT_BINARY_DIR}/cantle.1)

@@ -1,0 +1,126 @@
+/* Turns a command's words into its flags, its operands and the library's options. */
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/suggest.h"
+
+#include <assert.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { OPERAND = 1, FIRST_FLAG = 256 }; /* what getopt_long returns */
+
+static const flag common_flags[] = {
+    {.name = "json", .help = "Print the result as one JSON value."},
+    {.name = "quiet", .help = "Log only warnings."},
+    {.name = "help", .help = "Show this help."},
+    {0},
+};
+
+static option_level level_of(const cantle_option_info *option)
+{
+    if (option->solver_only)
+        return TAKES_SOLVER_OPTIONS;
+    return strcmp(option->name, "threads") == 0 ? TAKES_THREADS : TAKES_DEVICE_OPTIONS;
+}
+
+static int append_flags(flag *flags, int count, const flag *more)
+{
+    for (; more && more->name; more++) {
+        assert(count < MAX_FLAGS);
+        flags[count++] = *more;
+    }
+    return count;
+}
+
+int list_flags(const command *subject, flag *flags)
+{
+    int count = append_flags(flags, 0, subject->flags);
+    for (int i = 0; cantle_option_at(i); i++) {
+        const cantle_option_info *option = cantle_option_at(i);
+        const flag one[] = {{option->name, option->values, option->help, option->default_value, true}, {0}};
+        if (level_of(option) <= subject->options)
+            count = append_flags(flags, count, one);
+    }
+    return append_flags(flags, count, common_flags);
+}
+
+const char *flag_value(const invocation *call, const char *name)
+{
+    for (int i = 0; i < call->flag_count; i++)
+        if (strcmp(call->flags[i].name, name) == 0)
+            return call->values[i];
+    return NULL;
+}
+
+static cantle_status refuse_flag(const invocation *call, const char *word, cantle_error *error)
+{
+    char typed[64];
+    const char *name = call->command->name, *bare = word + strspn(word, "-");
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(bare, "="), bare);
+    suggestion guess = {.typed = typed};
+    for (int i = 0; i < call->flag_count; i++)
+        consider_name(&guess, call->flags[i].name);
+    if (guess.best)
+        return FAIL(error, CANTLE_BAD_INPUT, "%s has no option '%s'; did you mean --%s?", name, word, guess.best);
+    return FAIL(error, CANTLE_BAD_INPUT, "%s has no option '%s'; see `cantle %s --help`", name, word, name);
+}
+
+/* `word` is the flag as typed, and `value` is NULL where none came with it. */
+static cantle_status take_flag(invocation *call, int index, const char *word, const char *value, cantle_error *error)
+{
+    const flag *given = &call->flags[index];
+    /* getopt_long accepts abbreviations, which would stop working as soon as a release adds a similar flag. */
+    if (strcspn(word + 2, "=") != strlen(given->name))
+        return refuse_flag(call, word, error);
+    if (given->values && (!value || !*value || strncmp(value, "--", 2) == 0))
+        return FAIL(error, CANTLE_BAD_INPUT, "--%s needs a value: %s", given->name, given->values);
+    call->values[index] = value ? value : "";
+    return given->is_option ? cantle_options_set(call->options, given->name, value, error) : CANTLE_OK;
+}
+
+static cantle_status read_words(int argc, char **argv, invocation *call, cantle_error *error)
+{
+    struct option table[MAX_FLAGS + 1] = {0};
+    for (int i = 0; i < call->flag_count; i++)
+        table[i] = (struct option){call->flags[i].name, call->flags[i].values != NULL, NULL, FIRST_FLAG + i};
+    for (;;) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, "-:", table, NULL);
+        if (code == -1)
+            break;
+        if (code == OPERAND)
+            call->operands[call->operand_count++] = optarg;
+        else if (code == ':')
+            TRY(take_flag(call, optopt - FIRST_FLAG, word, NULL, error));
+        else if (code >= FIRST_FLAG)
+            TRY(take_flag(call, code - FIRST_FLAG, word, optarg, error));
+        else
+            return refuse_flag(call, word, error);
+    }
+    while (optind < argc) /* those after "--" */
+        call->operands[call->operand_count++] = argv[optind++];
+    return CANTLE_OK;
+}
+
+static cantle_status check_operands(const invocation *call, cantle_error *error)
+{
+    const command *subject = call->command;
+    if (call->operand_count < subject->least_operands)
+        return FAIL(error, CANTLE_BAD_INPUT, "%s needs %s, as in `cantle %s %s`", subject->name, subject->operands,
+                    subject->name, subject->example);
+    if (call->operand_count > subject->most_operands)
+        return FAIL(error, CANTLE_BAD_INPUT, "'%s' is one argument too many; see `cantle %s --help`",
+                    call->operands[subject->most_operands], subject->name);
+    return CANTLE_OK;
+}
+
+cantle_status parse_arguments(int argc, char **argv, invocation *call, cantle_error *error)
+{
+    call->flag_count = list_flags(call->command, call->flags);
+    call->operands = allocate(argc * sizeof *call->operands);
+    TRY(cantle_options_create(&call->options, error));
+    TRY(read_words(argc, argv, call, error));
+    call->quiet = flag_value(call, "quiet");
+    return check_operands(call, error);
+}

@@ -1,0 +1,187 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/files.h"
+#include "cli/json.h"
+#include "cli/signals.h"
+#include "cli/solution.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *solution_path, *checkpoint_path, *trace_path;
+    cantle_solver *solver;
+    cantle_model *model;
+    start_point start;
+    FILE *trace;
+    cantle_result *result;
+    double read_seconds;
+} solve_job;
+
+static cantle_status check_outputs(const solve_job *job, cantle_error *error)
+{
+    const char *solution = job->solution_path, *trace = job->trace_path;
+    if (solution && !has_extension(solution, ".json") && !has_extension(solution, ".sol"))
+        return FAIL(error, CANTLE_BAD_INPUT, "--solution needs a name that ends in .json or .sol, not '%s'", solution);
+    if (trace && !has_extension(trace, ".csv"))
+        return FAIL(error, CANTLE_BAD_INPUT, "--trace needs a name that ends in .csv, not '%s'", trace);
+    const char *paths[] = {solution, job->checkpoint_path, trace};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        if (paths[i])
+            TRY(check_replaceable(paths[i], error));
+    return CANTLE_OK;
+}
+
+/* A checkpoint that cannot be saved is no reason to give up the solve. */
+static void save_checkpoint(void *user, const cantle_result *result)
+{
+    const solve_job *job = user;
+    cantle_error error;
+    if (write_solution(job->checkpoint_path, cantle_model_view(job->model), result, &error) != CANTLE_OK)
+        print_warning(error.message);
+}
+
+static cantle_status open_trace(solve_job *job, cantle_error *error)
+{
+    job->trace = fopen(job->trace_path, "w");
+    if (!job->trace)
+        return file_error("write", job->trace_path, error);
+    setlinebuf(job->trace);
+    fputs("iterations,seconds,objective,dual_objective,primal_residual,dual_residual,gap\n", job->trace);
+    return CANTLE_OK;
+}
+
+static void trace_progress(void *user, const cantle_progress *now)
+{
+    const solve_job *job = user;
+    fprintf(job->trace, "%" PRId64 ",%.6f,%.17g,%.17g,%.17g,%.17g,%.17g\n", now->iterations, now->seconds,
+            now->objective, now->dual_objective, now->primal_residual, now->dual_residual, now->gap);
+}
+
+static cantle_status solve(const invocation *call, solve_job *job, cantle_error *error)
+{
+    TRY(check_outputs(job, error));
+    if (job->checkpoint_path && same_file(job->checkpoint_path, call->operands[0]))
+        return FAIL(error, CANTLE_BAD_INPUT, "the checkpoint would overwrite the model, %s", call->operands[0]);
+    stop_on_signals(call->options);
+    cantle_options_on_checkpoint(call->options, job->checkpoint_path ? save_checkpoint : NULL, job);
+    cantle_options_on_progress(call->options, job->trace_path ? trace_progress : NULL, job);
+    TRY(cantle_solver_create(call->options, &job->solver, error));
+    cantle_solver_start_device(job->solver);
+
+    double before = seconds_now();
+    TRY(read_model(call, call->operands[0], &job->model, error));
+    job->read_seconds = seconds_now() - before;
+    TRY(cantle_solver_set_model(job->solver, job->model, error));
+
+    const char *start_path = flag_value(call, "warm-start");
+    if (start_path) {
+        TRY(read_start_point(start_path, cantle_model_view(job->model), &job->start, error));
+        TRY(cantle_solver_set_start(job->solver, job->start.x, job->start.y, error));
+    }
+    if (job->trace_path)
+        TRY(open_trace(job, error));
+    return cantle_solver_run(job->solver, &job->result, error);
+}
+
+static void print_phase(const char *name, double seconds, double whole)
+{
+    printf("  %-11s %10.4f s %5.1f%%\n", name, seconds, 100 * seconds / whole);
+}
+
+static void print_profile(const cantle_result *result, double read_seconds)
+{
+    const cantle_profile *p = result->profile;
+    printf("\n%-13s %10.4f s\n%-13s %10.4f s\n%-13s %10.4f s\n", "read", read_seconds, "start-up", p->startup, "solve",
+           p->solve);
+    print_phase("presolve", p->presolve, p->solve);
+    print_phase("layout", p->layout, p->solve);
+    print_phase("scaling", p->scaling, p->solve);
+    print_phase("iterate", p->iterate, p->solve);
+    print_phase("postsolve", p->postsolve, p->solve);
+    print_phase("other", p->solve - p->presolve - p->layout - p->scaling - p->iterate - p->postsolve, p->solve);
+    if (!result->iterations)
+        return;
+    double iterations = (double)result->iterations;
+    printf("iterated on    %" PRId64 " rows, %" PRId64 " columns, %" PRId64 " nonzeros\n", p->rows, p->cols, p->nnz);
+    printf("products       %s for Ax, %s for A'y\n", p->row_spmv, p->column_spmv);
+    printf("iterations     %" PRId64 " (%" PRId64 " in fp32), with %" PRId64 " checks and %" PRId64 " restarts\n",
+           result->iterations, p->fp32_iterations, p->checks, p->restarts);
+    printf("an iteration   %.2f us, %.2f launches, %" PRId64 " bytes (%.1f GB/s)\n", 1e6 * p->iterate / iterations,
+           (double)p->launches / iterations, p->iteration_bytes,
+           1e-9 * (double)p->iteration_bytes * iterations / p->iterate);
+    printf("a check        %.2f readbacks\n", (double)p->readbacks / (double)p->checks);
+    printf("device memory  %" PRId64 " bytes at the peak\n", p->device_bytes);
+}
+
+static void print_report(const invocation *call, const solve_job *job, const char *problem)
+{
+    const cantle_result *result = job->result;
+    bool with_profile = flag_value(call, "profile");
+    if (call->json) {
+        json_t *report = report_json(result, job->read_seconds, with_profile);
+        json_object_set_new(json_object_get(report, "seconds"), "total", json_real(seconds_now() - call->start));
+        if (problem)
+            json_object_set_new(report, "error", text_json(problem));
+        print_json(report);
+        return;
+    }
+    printf("%s", cantle_outcome_name(result->outcome));
+    if (result->outcome != CANTLE_PRIMAL_INFEASIBLE && result->outcome != CANTLE_DUAL_INFEASIBLE)
+        printf(", objective %.10g", result->objective);
+    putchar('\n');
+    if (with_profile)
+        print_profile(result, job->read_seconds);
+}
+
+/* The result is reported even if its file cannot be written. */
+static void deliver(invocation *call, solve_job *job)
+{
+    cantle_error error = {0};
+    call->exit_status = is_proven(job->result->outcome) ? EXIT_PROVEN : EXIT_UNPROVEN;
+    if (job->checkpoint_path)
+        save_checkpoint(job, job->result);
+    if (job->solution_path &&
+        write_solution(job->solution_path, cantle_model_view(job->model), job->result, &error) != CANTLE_OK)
+        report_error(call, &error);
+    print_report(call, job, error.status == CANTLE_OK ? NULL : error.message);
+}
+
+static cantle_status run_solve(invocation *call, cantle_error *error)
+{
+    solve_job job = {.solution_path = flag_value(call, "solution"),
+                     .checkpoint_path = flag_value(call, "checkpoint"),
+                     .trace_path = flag_value(call, "trace")};
+    cantle_status status = solve(call, &job, error);
+    if (job.trace && !close_written(job.trace))
+        print_warning("the trace is incomplete: writing to it failed");
+    if (status == CANTLE_OK)
+        deliver(call, &job);
+    cantle_result_destroy(job.result);
+    cantle_solver_destroy(job.solver);
+    cantle_model_destroy(job.model);
+    free(job.start.x);
+    free(job.start.y);
+    return status;
+}
+
+static const flag solve_flags[] = {
+    {.name = "solution", .values = "FILE", .help = "Write the answer to FILE.json, or its x to FILE.sol."},
+    {.name = "warm-start", .values = "FILE", .help = "Start from the x, the y or both in a solution file."},
+    {.name = "checkpoint", .values = "FILE", .help = "Keep saving the best point there, for --warm-start to resume."},
+    {.name = "trace", .values = "FILE.csv", .help = "Write the residuals and the gap at every check."},
+    {.name = "profile", .help = "Report time by phase, launches, readbacks and memory."},
+    {0},
+};
+
+const command solve_command = {
+    .name = "solve",
+    .operands = "MODEL",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Solve the linear program in an MPS or LP file, plain or compressed.",
+    .example = "model.mps.gz --tol 1e-6 --time-limit 60 --solution answer.json",
+    .options = TAKES_SOLVER_OPTIONS,
+    .flags = solve_flags,
+    .run = run_solve,
+};

@@ -1,0 +1,118 @@
+#include "cli/console.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double PROGRESS_INTERVAL = 0.1; /* seconds: a shorter read shows nothing */
+
+static bool progress_is_showing;
+
+void set_error(cantle_error *error, cantle_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+}
+
+static int exit_status_of_error(cantle_status status)
+{
+    if (status == CANTLE_NO_MEMORY || status == CANTLE_DEVICE_ERROR)
+        return EXIT_DEVICE_FAILURE;
+    return status == CANTLE_CANCELLED ? EXIT_UNPROVEN : EXIT_BAD_INPUT;
+}
+
+void raise_exit_status(invocation *call, int exit_status)
+{
+    if (exit_status > call->exit_status)
+        call->exit_status = exit_status;
+}
+
+void report_error(invocation *call, const cantle_error *error)
+{
+    fprintf(stderr, "cantle: %s\n", error->message);
+    raise_exit_status(call, exit_status_of_error(error->status));
+}
+
+bool is_proven(cantle_outcome outcome)
+{
+    return outcome == CANTLE_OPTIMAL || outcome == CANTLE_PRIMAL_INFEASIBLE || outcome == CANTLE_DUAL_INFEASIBLE;
+}
+
+void *allocate(size_t size)
+{
+    void *memory = calloc(1, size ? size : 1);
+    if (!memory) {
+        fprintf(stderr, "cantle: no host memory for %zu bytes\n", size);
+        exit(EXIT_DEVICE_FAILURE);
+    }
+    return memory;
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void clear_progress(void)
+{
+    if (progress_is_showing)
+        fputs("\r\033[K", stderr);
+    progress_is_showing = false;
+}
+
+void print_warning(const char *line)
+{
+    clear_progress();
+    fprintf(stderr, "warning: %s\n", line);
+}
+
+static void print_only_warnings(void *user, cantle_log_level level, const char *line)
+{
+    (void)user;
+    if (level == CANTLE_LOG_WARNING)
+        print_warning(line);
+}
+
+static void print_log_line(void *user, cantle_log_level level, const char *line)
+{
+    clear_progress();
+    if (level == CANTLE_LOG_INFO)
+        fprintf(stderr, "%s\n", line);
+    print_only_warnings(user, level, line);
+}
+
+void show_log(cantle_options *options, bool all)
+{
+    cantle_options_on_log(options, all ? print_log_line : print_only_warnings, NULL);
+}
+
+static void print_progress(void *user, int64_t done, int64_t total)
+{
+    double *last = user, now = seconds_now();
+    if (now - *last < PROGRESS_INTERVAL)
+        return;
+    *last = now;
+    clear_progress();
+    fprintf(stderr, "Reading: %.1f MB", 1e-6 * (double)done);
+    if (total > 0)
+        fprintf(stderr, " of %.1f (%.0f%%)", 1e-6 * (double)total, 100 * (double)done / (double)total);
+    progress_is_showing = true;
+}
+
+cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error)
+{
+    double last_shown = seconds_now();
+    if (!call->quiet && isatty(STDERR_FILENO))
+        cantle_options_on_read(call->options, print_progress, &last_shown);
+    cantle_status status = cantle_model_read(path, call->options, out, error);
+    cantle_options_on_read(call->options, NULL, NULL);
+    clear_progress();
+    return status;
+}

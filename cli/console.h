@@ -1,0 +1,40 @@
+/* Errors, the log and the clock. Results go to standard output and everything else to standard error. */
+#ifndef CANTLE_CLI_CONSOLE_H
+#define CANTLE_CLI_CONSOLE_H
+
+#include "cli/command.h"
+
+#define TRY(call) \
+    do { \
+        cantle_status status_ = (call); \
+        if (status_ != CANTLE_OK) \
+            return status_; \
+    } while (0)
+
+/* A macro, so that the analyser sees which status comes back. */
+#define FAIL(error, status, ...) (set_error(error, status, __VA_ARGS__), (status))
+__attribute__((format(printf, 3, 4))) void set_error(cantle_error *error, cantle_status status, const char *format,
+                                                     ...);
+
+/* The worst status of a run is the one it ends with. */
+void raise_exit_status(invocation *call, int exit_status);
+
+/* Prints the message and raises the exit status to match. */
+void report_error(invocation *call, const cantle_error *error);
+
+bool is_proven(cantle_outcome outcome);
+
+/* Zeroed memory. Ends the program if there is none. */
+__attribute__((returns_nonnull)) void *allocate(size_t size);
+
+double seconds_now(void);
+
+void print_warning(const char *line);
+
+/* Sends the library's log to standard error: all of it, or only its warnings. */
+void show_log(cantle_options *options, bool all);
+
+/* Reads a model, with a progress line if that takes a while and standard error is a terminal. */
+cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error);
+
+#endif

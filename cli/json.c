@@ -1,0 +1,99 @@
+#include "cli/json.h"
+
+#include "cli/console.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *text_json(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+    if (value || !text)
+        return value;
+    size_t length = strlen(text);
+    char *ascii = allocate(length + 1);
+    for (size_t i = 0; i < length; i++)
+        ascii[i] = text[i] & 0x80 ? '?' : text[i];
+    value = json_string(ascii);
+    free(ascii);
+    return value;
+}
+
+json_t *number_json(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *count_json(int64_t value)
+{
+    return json_integer(value);
+}
+
+/* The key is the field's name. */
+#define SET(object, record, field, as_json) json_object_set_new(object, #field, as_json((record)->field))
+
+json_t *summary_json(const cantle_result *result)
+{
+    json_t *summary = json_pack("{ss}", "status", cantle_outcome_name(result->outcome));
+    SET(summary, result, objective, number_json);
+    SET(summary, result, dual_objective, number_json);
+    SET(summary, result, primal_residual, number_json);
+    SET(summary, result, dual_residual, number_json);
+    SET(summary, result, gap, number_json);
+    SET(summary, result, worst_row_error, number_json);
+    SET(summary, result, worst_col_error, number_json);
+    SET(summary, result, iterations, count_json);
+    SET(summary, result, criterion, text_json);
+    SET(summary, result, precision, text_json);
+    SET(summary, result, backend, text_json);
+    SET(summary, result, device, text_json);
+    return summary;
+}
+
+static json_t *seconds_json(const cantle_profile *profile, double read_seconds)
+{
+    json_t *seconds = json_pack("{sf}", "read", read_seconds);
+    SET(seconds, profile, startup, number_json);
+    SET(seconds, profile, presolve, number_json);
+    SET(seconds, profile, layout, number_json);
+    SET(seconds, profile, scaling, number_json);
+    SET(seconds, profile, iterate, number_json);
+    SET(seconds, profile, postsolve, number_json);
+    SET(seconds, profile, solve, number_json);
+    return seconds;
+}
+
+static json_t *profile_json(const cantle_profile *profile)
+{
+    json_t *counts = json_object();
+    SET(counts, profile, rows, count_json);
+    SET(counts, profile, cols, count_json);
+    SET(counts, profile, nnz, count_json);
+    SET(counts, profile, row_spmv, text_json);
+    SET(counts, profile, column_spmv, text_json);
+    SET(counts, profile, checks, count_json);
+    SET(counts, profile, restarts, count_json);
+    SET(counts, profile, launches, count_json);
+    SET(counts, profile, readbacks, count_json);
+    SET(counts, profile, fp32_iterations, count_json);
+    SET(counts, profile, device_bytes, count_json);
+    SET(counts, profile, iteration_bytes, count_json);
+    return counts;
+}
+
+json_t *report_json(const cantle_result *result, double read_seconds, bool with_profile)
+{
+    json_t *report = summary_json(result);
+    json_object_set_new(report, "seconds", seconds_json(result->profile, read_seconds));
+    if (with_profile)
+        json_object_set_new(report, "profile", profile_json(result->profile));
+    return report;
+}
+
+void print_json(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(value);
+}

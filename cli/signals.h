@@ -1,0 +1,11 @@
+#ifndef CANTLE_CLI_SIGNALS_H
+#define CANTLE_CLI_SIGNALS_H
+
+#include <cantle/options.h>
+
+/* From now on SIGINT and SIGTERM ask the work that runs under `options` to stop. A later one ends the process. */
+void stop_on_signals(cantle_options *options);
+
+bool stop_was_asked(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* Solution files: `name value` lines where the path ends in .sol, and JSON otherwise. */
+#ifndef CANTLE_CLI_SOLUTION_H
+#define CANTLE_CLI_SOLUTION_H
+
+#include <cantle/cantle.h>
+
+/* New keys leave it as it is. It rises only if a key changes its meaning, and every earlier version must still open. */
+enum { SOLUTION_FORMAT_VERSION = 1 };
+
+cantle_status write_solution(const char *path, const cantle_lp *lp, const cantle_result *result, cantle_error *error);
+
+typedef struct {
+    double *x, *y; /* NULL where the file has none */
+} start_point;
+
+/* The caller frees both vectors, after a failure too. */
+cantle_status read_start_point(const char *path, const cantle_lp *lp, start_point *point, cantle_error *error);
+
+#endif

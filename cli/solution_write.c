@@ -1,0 +1,82 @@
+#include "cli/files.h"
+#include "cli/json.h"
+#include "cli/solution.h"
+
+#include <math.h>
+
+typedef struct {
+    const cantle_lp *lp;
+    const cantle_result *result;
+} solution;
+
+static bool has_ray(const cantle_result *result)
+{
+    return result->dual_ray || result->primal_ray;
+}
+
+/* Vectors are streamed: as a tree of JSON values they would take five times their own memory. */
+static void write_vector(FILE *stream, const char *key, const double *values, int64_t count)
+{
+    if (!values)
+        return;
+    fprintf(stream, ",\n\"%s\": [", key);
+    for (int64_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stream);
+        if (isfinite(values[i]))
+            fprintf(stream, "%.17g", values[i] + 0.0); /* adding zero turns -0 into 0 */
+        else
+            fputs("null", stream);
+    }
+    fputc(']', stream);
+}
+
+static void write_names(FILE *stream, const char *key, const char *const *names, int64_t count)
+{
+    if (!names)
+        return;
+    fprintf(stream, ",\n\"%s\": [", key);
+    for (int64_t i = 0; i < count; i++) {
+        json_t *name = text_json(names[i]);
+        fputs(i ? ", " : "", stream);
+        json_dumpf(name, stream, JSON_ENCODE_ANY);
+        json_decref(name);
+    }
+    fputc(']', stream);
+}
+
+static void write_json(FILE *stream, const void *content)
+{
+    const cantle_lp *lp = ((const solution *)content)->lp;
+    const cantle_result *result = ((const solution *)content)->result;
+    json_t *summary = summary_json(result);
+    fprintf(stream, "{\"format_version\": %d,\n", SOLUTION_FORMAT_VERSION);
+    json_dumpf(summary, stream, JSON_EMBED);
+    json_decref(summary);
+    if (!has_ray(result)) {
+        write_vector(stream, "x", result->x, result->cols);
+        write_vector(stream, "y", result->y, result->rows);
+        write_vector(stream, "reduced_costs", result->reduced_costs, result->cols);
+    }
+    write_vector(stream, "dual_ray", result->dual_ray, result->rows);
+    write_vector(stream, "primal_ray", result->primal_ray, result->cols);
+    write_names(stream, "col_names", lp->col_names, result->cols);
+    write_names(stream, "row_names", lp->row_names, result->rows);
+    fputs("}\n", stream);
+}
+
+static void write_sol(FILE *stream, const void *content)
+{
+    const cantle_lp *lp = ((const solution *)content)->lp;
+    const cantle_result *result = ((const solution *)content)->result;
+    fprintf(stream, "# Status = %s\n", cantle_outcome_name(result->outcome));
+    if (has_ray(result))
+        return;
+    fprintf(stream, "# Objective value = %.17g\n", result->objective);
+    for (int64_t j = 0; j < result->cols; j++)
+        fprintf(stream, "%s %.17g\n", lp->col_names[j], result->x[j] + 0.0);
+}
+
+cantle_status write_solution(const char *path, const cantle_lp *lp, const cantle_result *result, cantle_error *error)
+{
+    return replace_file(path, has_extension(path, ".sol") ? write_sol : write_json, &(solution){lp, result}, error);
+}

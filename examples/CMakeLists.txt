@@ -1,0 +1,2 @@
+add_executable(example_resolve resolve.c)
+target_link_libraries(example_resolve PRIVATE cantle cantle_flags)
