@@ -17,3 +17,10 @@ add_subdirectory(fuzz)
 add_subdirectory(lp)
 add_subdirectory(presolve)
 add_subdirectory(support)
+if(CANTLE_WITH_CLI)
+  add_subdirectory(cli)
+endif()
+
+add_test(NAME example_resolve COMMAND example_resolve)
+set_tests_properties(example_resolve PROPERTIES PASS_REGULAR_EXPRESSION
+  "^optimal: 20.00 tables and 60.00 chairs earn 180.00[^\n]*1.00\noptimal: 40.00 tables and 20.00 chairs earn 240.00[^\n]*2.00\n$")

@@ -1,0 +1,75 @@
+"""info, convert, devices and selftest."""
+
+import os
+import pty
+import subprocess
+import time
+
+from program import BAKERY, PATIENCE, PROGRAM, ProgramTest, stubborn_model
+
+
+class Info(ProgramTest):
+    def test_describes_the_model(self):
+        info = self.report("info", BAKERY)
+        self.assertEqual([info[key] for key in ("name", "rows", "cols", "nnz")], ["BAKERY", 5, 5, 17])
+        self.assertEqual([info[key] for key in ("sense", "offset", "integer_cols")], ["maximize", -450, 0])
+        self.assertEqual([info["matrix_range"], info["cost_range"]], [[0.25, 6], [14, 30]])
+        self.assertEqual(info["by_row"]["bounds"], {"free": 0, "lower": 0, "upper": 4, "both": 1, "equal": 0})
+        self.assertEqual(
+            info["by_row"]["lengths"], [{"from": 2, "to": 3, "count": 2}, {"from": 4, "to": 7, "count": 3}]
+        )
+        self.assertEqual([info["by_col"]["longest"], info["by_col"]["bound_range"]], [5, [4, 30]])
+        self.assertIn("5 rows, 5 columns, 17 nonzeros", self.cantle("info", BAKERY).stdout)
+
+    def test_an_empty_model(self):
+        info = self.report("info", self.write("empty.mps", "NAME\nROWS\n N cost\nCOLUMNS\nENDATA\n"))
+        self.assertEqual([info[key] for key in ("rows", "cols", "nnz", "matrix_range")], [0, 0, 0, None])
+
+    def test_reads_standard_input(self):
+        self.assertEqual(self.report("info", "-", input=BAKERY.read_text()), self.report("info", BAKERY))
+
+    def test_a_slow_read_shows_progress_on_a_terminal(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        padding = "* a comment that makes the file longer than a pipe holds\n" * 100_000
+        with subprocess.Popen(
+            [PROGRAM, "info", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=theirs, text=True
+        ) as running:
+            os.close(theirs)
+            running.stdin.write(padding)
+            time.sleep(0.3)
+            running.communicate(padding + stubborn_model(), timeout=PATIENCE)
+        self.assertEqual(running.returncode, 0)
+        self.assertIn(b"Reading: ", os.read(ours, 4096))
+
+
+class Convert(ProgramTest):
+    def test_keeps_the_model(self):
+        self.assertEqual(self.report("convert", BAKERY, "a.mps"), {"output": "a.mps", "rows": 5, "cols": 5, "nnz": 17})
+        self.assertEqual(self.report("info", "a.mps"), self.report("info", BAKERY))
+
+    def test_bad_input_leaves_the_output_alone(self):
+        self.write("kept.mps", "old")
+        self.assert_refused(["convert", self.write("cut.mps", "NAME\nROWS\n"), "kept.mps"], "cut.mps")
+        self.assertEqual(self.read("kept.mps"), "old")
+
+
+class Devices(ProgramTest):
+    def test_every_back_end_is_listed_and_one_that_cannot_run_is_refused(self):
+        devices = self.report("devices")
+        self.assertEqual({device["backend"] for device in devices}, {"cpu", "cuda", "hip", "opencl"})
+        text = self.cantle("devices").stdout
+        for device in devices:
+            self.assertIn(device["name"] if device["available"] else device["problem"], text)
+            if not device["available"]:
+                self.cantle("solve", BAKERY, "--backend", device["backend"], status=3)
+
+    def test_a_missing_device_is_a_device_failure(self):
+        self.assert_refused(["selftest", "--backend", "cpu", "--device", "99"], "99", status=3)
+
+    def test_selftest_passes_on_the_cpu(self):
+        report = self.report("selftest", "--backend", "cpu", "--precision", "fp32", "--threads", "1")
+        self.assertEqual([report["backend"], report["failed"]], ["cpu", 0])
+        passed = [check for check in report["checks"] if check["verdict"] == "passed"]
+        self.assertEqual(len(passed), report["passed"])
+        self.assertEqual({check["precision"] for check in passed}, {"fp32"})

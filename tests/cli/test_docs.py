@@ -1,0 +1,34 @@
+"""The docs against the program and the library that they describe."""
+
+import re
+
+from program import SOURCE, ProgramTest
+
+
+class Docs(ProgramTest):
+    def flags_of(self, *command):
+        """Each flag's name, values and help. The man page has them one to a line."""
+        page = self.cantle("--man-page").stdout.replace("\\&", "")
+        section = page.split(f".SS cantle {' '.join(command)}")[1].split("\n.SS")[0].replace("\\", "")
+        return re.findall(r"^fB--(\S+)fR (.*)\n(.*)", section, re.MULTILINE)
+
+    def test_the_options_page_is_the_option_table(self):
+        wanted = []
+        for name, values, text in self.flags_of("solve"):
+            meaning, is_option, default = text.partition(" Default: ")
+            values = ", ".join(f"`{value}`" for value in values.split("|"))
+            if is_option:
+                wanted.append(f"| `{name}` | {values} | `{default[:-1]}` | {meaning} |")
+        page = (SOURCE / "docs/options.md").read_text(encoding="utf-8")
+        rows = [line for line in page.splitlines() if line.startswith("| `")]
+        self.assertEqual(rows, wanted, "docs/options.md needs these rows:\n" + "\n".join(wanted))
+
+    def test_every_flag_is_documented(self):
+        pages = "".join((SOURCE / "docs" / name).read_text("utf-8") for name in ("command-line.md", "options.md"))
+        flags = self.flags_of("solve") + self.flags_of("bench", "lp")
+        self.assertEqual([name for name, _, _ in flags if not re.search(f"`(--)?{name}[` ]", pages)], [])
+
+    def test_links_lead_somewhere(self):
+        for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
+            for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
+                self.assertTrue((page.parent / link).exists(), f"{page.name} links to {link}")

@@ -1,0 +1,76 @@
+import csv
+
+from program import BAKERY, BAKERY_OBJECTIVE, ENDLESS, INFEASIBLE, UNBOUNDED, ProgramTest, stubborn_model
+
+
+class Solve(ProgramTest):
+    def test_the_report_has_every_promised_key(self):
+        report = self.report("solve", BAKERY, "--tol", "1e-8", "--backend", "cpu")
+        self.assertEqual([report["status"], report["backend"]], ["optimal", "cpu"])
+        self.assertIsInstance(report["device"], str)
+        self.assertIsInstance(report["iterations"], int)
+        self.assert_close([report["objective"], report["dual_objective"]], [BAKERY_OBJECTIVE] * 2, 1e-6)
+        self.assertLessEqual(max(report[key] for key in ("primal_residual", "dual_residual", "gap")), 1e-8)
+        seconds = report["seconds"]
+        self.assertLessEqual(seconds["presolve"] + seconds["iterate"], seconds["solve"])
+        self.assertLessEqual(seconds["read"] + seconds["startup"] + seconds["solve"], seconds["total"])
+
+    def test_the_answer_goes_to_standard_output_and_the_log_to_standard_error(self):
+        loud, quiet = (self.cantle("solve", BAKERY, "--tol", "1e-8", *more) for more in ([], ["--quiet"]))
+        self.assertRegex(loud.stdout, r"^optimal, objective 797\.636\d*\n$")
+        self.assertNotEqual(loud.stderr, "")
+        self.assertEqual([quiet.stdout, quiet.stderr], [loud.stdout, ""])
+
+    def test_every_device_here_gives_the_answer(self):
+        for device in self.report("devices"):
+            if device["available"]:
+                with self.subTest(device["name"]):
+                    where = "--backend", device["backend"], "--device", str(device["index"])
+                    report = self.report("solve", BAKERY, "--tol", "1e-6", *where)
+                    self.assertEqual([report["backend"], report["device"]], [device["backend"], device["name"]])
+                    self.assert_close([report["objective"]], [BAKERY_OBJECTIVE], 1e-4)
+
+    def test_an_infeasible_model_is_a_proven_answer_with_a_ray(self):
+        report = self.report("solve", self.write("m.mps", INFEASIBLE), "--solution", "a.json")
+        answer = self.load("a.json")
+        self.assertEqual([report["status"], answer["status"]], ["primal_infeasible"] * 2)
+        most, least = answer["dual_ray"]
+        self.assertGreater(most + 2 * least, 0)
+        self.assertLessEqual(most + least, 1e-6 * least)
+        self.assertNotIn("x", answer)
+
+    def test_an_unbounded_model_is_a_proven_answer_with_a_ray(self):
+        done = self.cantle("solve", self.write("m.mps", UNBOUNDED), "--solution", "a.json")
+        self.assertEqual(done.stdout, "dual_infeasible\n")
+        a, b = self.load("a.json")["primal_ray"]
+        self.assertGreater(a, 0)
+        self.assertAlmostEqual(b / a, 1, places=5)
+
+    def test_a_limit_exits_with_1_and_keeps_the_point(self):
+        model = self.write("m.mps", stubborn_model())
+        for flag, value in ("iteration-limit", "50"), ("time-limit", "0.05"):
+            report = self.report("solve", model, *ENDLESS, f"--{flag}", value, "--solution", "a.json", status=1)
+            answer = self.load("a.json")
+            self.assertEqual([report["status"], answer["status"]], [flag.replace("-", "_")] * 2)
+            self.assertEqual([len(answer["x"]), len(answer["y"])], [800, 400])
+
+    def test_bad_input_names_the_file_the_line_and_the_cause(self):
+        done = self.cantle("solve", self.write("m.mps", INFEASIBLE.replace("a least", "a lest")), status=2)
+        self.assertRegex(done.stderr, r"m\.mps\D+8\b.*lest")
+
+    def test_profile(self):
+        words = "solve", self.write("m.mps", stubborn_model()), *ENDLESS, "--iteration-limit", "500", "--profile"
+        profile = self.report(*words, status=1)["profile"]
+        for key in "nnz", "checks", "launches", "readbacks", "device_bytes", "iteration_bytes":
+            self.assertGreater(profile[key], 0, key)
+        self.assertRegex(self.cantle(*words, status=1).stdout, r"an iteration +[\d.]+ us, [\d.]+ launches")
+
+    def test_trace(self):
+        self.cantle("solve", self.write("m.mps", stubborn_model()), "--tol", "1e-3", "--trace", "t.csv")
+        rows = list(csv.DictReader(self.read("t.csv").splitlines()))
+        iterations = [int(row["iterations"]) for row in rows]
+        self.assertEqual(iterations, sorted(iterations))
+        first, last = (
+            max(float(row[key]) for key in ("primal_residual", "dual_residual", "gap")) for row in (rows[0], rows[-1])
+        )
+        self.assertLess(last, first)
