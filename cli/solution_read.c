@@ -88,9 +88,9 @@ static cantle_status read_sol_line(sol_reader *reader, char *line, cantle_error 
     const json_t *column = json_object_get(reader->columns, name);
     if (!column && (!*name || *name == '#' || strcmp(name, "=obj=") == 0))
         return CANTLE_OK;
-    double number = value ? strtod(value, &end) : NAN;
+    double number = value ? strtod(value, &end) : 0;
     const char *problem = NULL;
-    if (!isfinite(number) || *end)
+    if (!value || *end || !isfinite(number))
         problem = "must be followed by a finite number";
     else if (!column)
         problem = "is not a column of the model";

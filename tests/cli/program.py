@@ -97,6 +97,5 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(done.stdout, "")
 
     def assert_close(self, actual, expected, tolerance=1e-5):
-        self.assertEqual(len(actual), len(expected))
-        for a, b in zip(actual, expected):
+        for a, b in zip(actual, expected, strict=True):
             self.assertAlmostEqual(a, b, delta=tolerance * (1 + abs(b)))
