@@ -13,6 +13,7 @@ add_executable(cantle_cli
   signals.c
   solution_read.c
   solution_write.c
+  statistics.c
   suggest.c
 )
 set_target_properties(cantle_cli PROPERTIES OUTPUT_NAME cantle BUILD_RPATH_USE_ORIGIN ON)

@@ -8,25 +8,48 @@
 
 static void print_report(const invocation *call, const cantle_sparse *a)
 {
-    if (call->json)
-        print_json(json_pack("{sosososo}", "output", text_json(call->operands[1]), "rows", count_json(a->rows), "cols",
-                             count_json(a->cols), "nnz", count_json(a->nnz)));
-    else if (!call->quiet)
+    if (call->json) {
+        json_t *report = size_json(a);
+        json_object_set_new(report, "output", text_json(call->operands[1]));
+        print_json(report);
+    } else if (!call->quiet) {
         fprintf(stderr, "Wrote %s: %" PRId64 " rows, %" PRId64 " columns, %" PRId64 " nonzeros\n", call->operands[1],
                 a->rows, a->cols, a->nnz);
+    }
+}
+
+static cantle_status convert_model(const invocation *call, const char *in, const char *out, cantle_error *error)
+{
+    cantle_model *model = NULL;
+    TRY(read_model(call, in, &model, error));
+    const cantle_sparse *a = &cantle_model_view(model)->matrix;
+    cantle_status status = names_a_matrix(out) ? cantle_matrix_market_write(a, out, call->options, error)
+                                               : cantle_model_write(model, out, call->options, error);
+    if (status == CANTLE_OK)
+        print_report(call, a);
+    cantle_model_destroy(model);
+    return status;
+}
+
+static cantle_status convert_matrix(const invocation *call, const char *in, const char *out, cantle_error *error)
+{
+    if (!names_a_matrix(out))
+        return FAIL(error, CANTLE_BAD_INPUT, "%s is a matrix and not a model, so %s must end in .mtx", in, out);
+    cantle_host_matrix *matrix = NULL;
+    TRY(read_matrix(call, in, &matrix, error));
+    cantle_status status = cantle_matrix_market_write(&matrix->sparse, out, call->options, error);
+    if (status == CANTLE_OK)
+        print_report(call, &matrix->sparse);
+    cantle_host_matrix_destroy(matrix);
+    return status;
 }
 
 static cantle_status run_convert(invocation *call, cantle_error *error)
 {
-    cantle_model *model = NULL;
-    TRY(check_replaceable(call->operands[1], error));
+    const char *in = call->operands[0], *out = call->operands[1];
+    TRY(check_replaceable(out, error));
     stop_on_signals(call->options);
-    TRY(read_model(call, call->operands[0], &model, error));
-    cantle_status status = cantle_model_write(model, call->operands[1], call->options, error);
-    if (status == CANTLE_OK)
-        print_report(call, &cantle_model_view(model)->matrix);
-    cantle_model_destroy(model);
-    return status;
+    return (names_a_matrix(in) ? convert_matrix : convert_model)(call, in, out, error);
 }
 
 const command convert_command = {
@@ -34,7 +57,7 @@ const command convert_command = {
     .operands = "IN OUT",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Write a model in the format that the extension of OUT names.",
+    .summary = "Write a model or a matrix in the format that the extension of OUT names.",
     .example = "model.mps.gz model.lp",
     .options = TAKES_THREADS,
     .run = run_convert,

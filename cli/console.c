@@ -9,6 +9,7 @@
 static const double PROGRESS_INTERVAL = 0.1; /* seconds: a shorter read shows nothing */
 
 static bool progress_is_showing;
+static double progress_shown_at;
 
 void set_error(cantle_error *error, cantle_status status, const char *format, ...)
 {
@@ -95,10 +96,10 @@ void show_log(cantle_options *options, bool all)
 
 static void print_progress(void *user, int64_t done, int64_t total)
 {
-    double *last = user, now = seconds_now();
-    if (now - *last < PROGRESS_INTERVAL)
+    (void)user;
+    if (seconds_now() - progress_shown_at < PROGRESS_INTERVAL)
         return;
-    *last = now;
+    progress_shown_at = seconds_now();
     clear_progress();
     fprintf(stderr, "Reading: %.1f MB", 1e-6 * (double)done);
     if (total > 0)
@@ -106,13 +107,26 @@ static void print_progress(void *user, int64_t done, int64_t total)
     progress_is_showing = true;
 }
 
-cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error)
+static const cantle_options *begin_reading(const invocation *call)
 {
-    double last_shown = seconds_now();
+    progress_shown_at = seconds_now();
     if (!call->quiet && isatty(STDERR_FILENO))
-        cantle_options_on_read(call->options, print_progress, &last_shown);
-    cantle_status status = cantle_model_read(path, call->options, out, error);
-    cantle_options_on_read(call->options, NULL, NULL);
+        cantle_options_on_read(call->options, print_progress, NULL);
+    return call->options;
+}
+
+static cantle_status end_reading(cantle_status status)
+{
     clear_progress();
     return status;
+}
+
+cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error)
+{
+    return end_reading(cantle_model_read(path, begin_reading(call), out, error));
+}
+
+cantle_status read_matrix(const invocation *call, const char *path, cantle_host_matrix **out, cantle_error *error)
+{
+    return end_reading(cantle_matrix_market_read(path, begin_reading(call), out, error));
 }

@@ -34,7 +34,8 @@ void print_warning(const char *line);
 /* Sends the library's log to standard error: all of it, or only its warnings. */
 void show_log(cantle_options *options, bool all);
 
-/* Reads a model, with a progress line if that takes a while and standard error is a terminal. */
+/* These show a progress line if reading takes a while and standard error is a terminal. */
 cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error);
+cantle_status read_matrix(const invocation *call, const char *path, cantle_host_matrix **out, cantle_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,11 @@ bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool names_a_matrix(const char *path)
+{
+    return fnmatch("*.@(mtx|mm|tar|tgz)?(.gz|.bz2|.xz|.zst|.zip)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 bool same_file(const char *path, const char *other)

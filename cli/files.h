@@ -7,6 +7,9 @@
 
 bool has_extension(const char *path, const char *extension);
 
+/* Whether the name is that of a Matrix Market file or a SuiteSparse archive, and not a model's. */
+bool names_a_matrix(const char *path);
+
 bool same_file(const char *path, const char *other);
 
 /* Blames errno for the failure to `verb` the file. */

@@ -33,6 +33,11 @@ json_t *count_json(int64_t value)
 /* The key is the field's name. */
 #define SET(object, record, field, as_json) json_object_set_new(object, #field, as_json((record)->field))
 
+json_t *size_json(const cantle_sparse *a)
+{
+    return json_pack("{sososo}", "rows", count_json(a->rows), "cols", count_json(a->cols), "nnz", count_json(a->nnz));
+}
+
 json_t *summary_json(const cantle_result *result)
 {
     json_t *summary = json_pack("{ss}", "status", cantle_outcome_name(result->outcome));

@@ -13,6 +13,9 @@ json_t *number_json(double value);
 
 json_t *count_json(int64_t value);
 
+/* `rows`, `cols` and `nnz`. */
+json_t *size_json(const cantle_sparse *a);
+
 /* The figures of a result, without its vectors and its times. */
 json_t *summary_json(const cantle_result *result);
 

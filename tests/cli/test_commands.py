@@ -7,6 +7,8 @@ import time
 
 from program import BAKERY, PATIENCE, PROGRAM, ProgramTest, stubborn_model
 
+SYMMETRIC = "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n1 1 4\n3 1 -2\n"
+
 
 class Info(ProgramTest):
     def test_describes_the_model(self):
@@ -14,12 +16,17 @@ class Info(ProgramTest):
         self.assertEqual([info[key] for key in ("name", "rows", "cols", "nnz")], ["BAKERY", 5, 5, 17])
         self.assertEqual([info[key] for key in ("sense", "offset", "integer_cols")], ["maximize", -450, 0])
         self.assertEqual([info["matrix_range"], info["cost_range"]], [[0.25, 6], [14, 30]])
-        self.assertEqual(info["by_row"]["bounds"], {"free": 0, "lower": 0, "upper": 4, "both": 1, "equal": 0})
-        self.assertEqual(
-            info["by_row"]["lengths"], [{"from": 2, "to": 3, "count": 2}, {"from": 4, "to": 7, "count": 3}]
-        )
-        self.assertEqual([info["by_col"]["longest"], info["by_col"]["bound_range"]], [5, [4, 30]])
+        self.assertEqual(info["row_bounds"], dict(range=[10, 240], free=0, lower=0, upper=4, both=1, equal=0))
+        histogram = [{"from": 2, "to": 3, "count": 2}, {"from": 4, "to": 7, "count": 3}]
+        self.assertEqual(info["row_lengths"], {"longest": 5, "histogram": histogram})
+        self.assertEqual([info["col_lengths"]["longest"], info["col_bounds"]["range"]], [5, [4, 30]])
         self.assertIn("5 rows, 5 columns, 17 nonzeros", self.cantle("info", BAKERY).stdout)
+
+    def test_a_symmetric_matrix_is_expanded(self):
+        info = self.report("info", self.write("a.MTX", SYMMETRIC))
+        self.assertEqual([info[key] for key in ("rows", "cols", "nnz", "symmetry")], [3, 3, 3, "symmetric"])
+        self.assertEqual(info["row_lengths"]["histogram"][0], {"from": 0, "to": 0, "count": 1})
+        self.assertIn("3 rows, 3 columns, 3 nonzeros", self.cantle("info", "a.MTX").stdout)
 
     def test_an_empty_model(self):
         info = self.report("info", self.write("empty.mps", "NAME\nROWS\n N cost\nCOLUMNS\nENDATA\n"))
@@ -47,6 +54,14 @@ class Convert(ProgramTest):
     def test_keeps_the_model(self):
         self.assertEqual(self.report("convert", BAKERY, "a.mps"), {"output": "a.mps", "rows": 5, "cols": 5, "nnz": 17})
         self.assertEqual(self.report("info", "a.mps"), self.report("info", BAKERY))
+
+    def test_writes_a_matrix_from_a_matrix_or_a_model(self):
+        for source in self.write("a.mtx", SYMMETRIC), BAKERY:
+            self.cantle("convert", source, "b.mtx")
+            before, after = self.report("info", source), self.report("info", "b.mtx")
+            for key in "nnz", "matrix_range", "row_lengths", "col_lengths":
+                self.assertEqual(after[key], before[key])
+        self.assert_refused(["convert", "a.mtx", "a.mps"], "is a matrix and not a model")
 
     def test_bad_input_leaves_the_output_alone(self):
         self.write("kept.mps", "old")
