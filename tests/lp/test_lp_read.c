@@ -74,6 +74,7 @@ static void faults_are_refused_with_line_and_cause(void **state)
         {ROWS("x <= 2 + y >= 1"), "f:4: expected the line to end"},
         {ROWS("x + <= 2"), "f:4: expected a number or a column"},
         {ROWS("1 <= x >= 2"), "f:4: the two relations"},
+        {ROWS("Bounds:\n x >= -1"), "f:5: 'Bounds:' above would label a row"},
         {ROWS("x = inf"), "f:4: a lower bound cannot be +infinity"},
         {ROWS("c: b = 1 -> x <= 2"), "f:4: this row is an indicator constraint"},
         {ROWS("s: S1:: x:1 y:2"), "f:4: '::' marks a special ordered set"},

@@ -203,7 +203,13 @@ static cantle_status begin_row(lp_reader *lp)
     lp->names_before_row = rows->names.used;
     if (!names_append(&rows->names, name, 0))
         return draft_out_of_memory(&lp->draft);
-    return has_label ? advance(lp) : CANTLE_OK;
+    if (!has_label)
+        return CANTLE_OK;
+    bool may_be_heading = span_is(name, "bounds") || span_is(name, "bound");
+    TRY(advance(lp));
+    if (may_be_heading && lp->token->starts_line) /* the bounds below would pass for rows */
+        return TEXT_FAIL(lp->draft.text, "'Bounds:' above would label a row; the heading has no colon");
+    return CANTLE_OK;
 }
 
 /* Only if the two rows have the same terms, so the comment can never change what the model means. */
