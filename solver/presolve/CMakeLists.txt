@@ -1,6 +1,6 @@
 target_sources(cantle_objects PRIVATE
   compact.c
-  doubletons.c
+  implied_bounds.c
   parallel_columns.c
   parallel_lines.c
   parallel_rows.c
@@ -13,5 +13,6 @@ target_sources(cantle_objects PRIVATE
   short_rows.c
   slack_columns.c
   steps.c
+  substitutions.c
   workspace.c
 )

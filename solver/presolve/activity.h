@@ -6,8 +6,7 @@
 
 /* One end of the range. */
 typedef struct {
-    double sum;  /* of the finite terms */
-    double size; /* the sum of their magnitudes */
+    double sum; /* of the finite terms */
     int32_t infinite_terms;
 } extreme;
 
@@ -18,9 +17,7 @@ typedef struct {
 static inline void extreme_add(extreme *e, double term)
 {
     bool infinite = fabs(term) == INFINITY;
-    double finite = infinite ? 0 : term;
-    e->sum += finite;
-    e->size += fabs(finite);
+    e->sum += infinite ? 0 : term;
     e->infinite_terms += infinite;
 }
 
@@ -31,7 +28,7 @@ static inline interval term_range(const workspace *w, line entries, int32_t k)
 
 static inline activity activity_of(const workspace *w, line entries)
 {
-    activity a = {{0, 0, 0}, {0, 0, 0}};
+    activity a = {{0, 0}, {0, 0}};
     for (int32_t k = 0; k < entries.length; k++) {
         interval term = term_range(w, entries, k);
         extreme_add(&a.least, term.lower);
@@ -53,6 +50,14 @@ static inline interval room_for_term(activity a, interval row_bounds, interval t
 {
     return (interval){row_bounds.lower - extreme_without(a.most, term.upper, INFINITY),
                       row_bounds.upper - extreme_without(a.least, term.lower, -INFINITY)};
+}
+
+static inline double largest_entry(line entries, const axis *across)
+{
+    double largest = 0;
+    FOR_LIVE (k, entries, across)
+        largest = greater(largest, fabs(entries.value[k]));
+    return largest;
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { WORD_BITS = 64 };
 
@@ -27,6 +28,24 @@ static inline bool bitset_has(bitset set, int32_t i)
     return (set.words[(uint32_t)i / WORD_BITS] >> ((uint32_t)i % WORD_BITS)) & 1;
 }
 
+/* The least member among some bits of a word. */
+static inline int32_t lowest_member(int32_t word, uint64_t bits)
+{
+    return word * WORD_BITS + __builtin_ctzll(bits);
+}
+
+static inline void bitset_clear(bitset set)
+{
+    memset(set.words, 0, (size_t)set.word_count * sizeof *set.words);
+}
+
+static inline void bitset_fill(bitset set, int32_t size)
+{
+    memset(set.words, 0xff, (size_t)set.word_count * sizeof *set.words);
+    if (size % WORD_BITS)
+        set.words[size / WORD_BITS] >>= WORD_BITS - size % WORD_BITS;
+}
+
 /* Removes and returns the least member, or returns -1. No member may be below `from`. */
 static inline int32_t bitset_take(bitset set, int32_t from)
 {
@@ -34,7 +53,7 @@ static inline int32_t bitset_take(bitset set, int32_t from)
         uint64_t bits = set.words[word];
         if (bits) {
             set.words[word] = bits & (bits - 1);
-            return word * WORD_BITS + __builtin_ctzll(bits);
+            return lowest_member(word, bits);
         }
     }
     return -1;

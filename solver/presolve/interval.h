@@ -43,6 +43,11 @@ static inline bool is_point(interval v)
     return v.lower == v.upper;
 }
 
+static inline bool contains(interval outer, interval inner)
+{
+    return outer.lower <= inner.lower && inner.upper <= outer.upper;
+}
+
 static inline double nearest_in(interval v, double value)
 {
     return lesser(greater(value, v.lower), v.upper);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int32_t removed, supplier;
     double ratio, value;
+    interval signs; /* of a reduced cost at that value */
 } dominated_column;
 
 static void undo_primal(const void *step, const recovery *to)
@@ -41,6 +42,13 @@ static void carry(const void *step, const workspace *w, const lp_point *point)
     point->x[s->kept] += s->ratio * point->x[s->removed];
 }
 
+/* The supplier's dual residual can give it the wrong sign. */
+static void correct_sign(const void *step, const recovery *to)
+{
+    const dominated_column *s = step;
+    to->r[s->removed] = nearest_in(s->signs, to->r[s->removed]);
+}
+
 static void hand_to_supplier(const void *step, const workspace *w, const lp_point *point)
 {
     (void)w;
@@ -49,7 +57,7 @@ static void hand_to_supplier(const void *step, const workspace *w, const lp_poin
 }
 
 static const step_type MERGED_COLUMN = {sizeof(merged_column), undo_primal, undo_dual, carry, NULL};
-static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), .carry = hand_to_supplier};
+static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), NULL, correct_sign, hand_to_supplier, NULL};
 
 static void merge_column(workspace *w, parallel_line removed, parallel_line kept)
 {
@@ -89,7 +97,8 @@ static void fix_dominated(workspace *w, const parallel_line *group, int32_t size
         } else if (isinf(retreat)) {
             declare_no_solution(w);
         } else {
-            dominated_column s = {group[i].line, supplier->line, group[i].scale / supplier->scale, retreat};
+            dominated_column s = {group[i].line, supplier->line, group[i].scale / supplier->scale, retreat,
+                                  rises ? (interval){0, INFINITY} : (interval){-INFINITY, 0}};
             record_step(w, &DOMINATED_COLUMN, &s);
             fix_column(w, s.removed, retreat);
         }

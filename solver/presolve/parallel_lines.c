@@ -85,9 +85,9 @@ static void fill_table(line_table table, axis *a, int threads)
 #pragma omp for
         for (int32_t word = 0; word < a->found.word_count; word++) {
             for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1)
-                __builtin_prefetch(&table.slots[table.hash[word * WORD_BITS + __builtin_ctzll(bits)] & table.mask], 1);
+                __builtin_prefetch(&table.slots[table.hash[lowest_member(word, bits)] & table.mask], 1);
             for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1) {
-                int32_t loser = insert(table, word * WORD_BITS + __builtin_ctzll(bits));
+                int32_t loser = insert(table, lowest_member(word, bits));
                 if (loser != NONE)
                     a->verdict[loser] = false;
             }

@@ -12,7 +12,7 @@ typedef struct {
 static void undo_dual(const void *step, const recovery *to)
 {
     const merged_row *s = step;
-    if (isinf(to->y[s->kept] > 0 ? s->inherited.lower : s->inherited.upper))
+    if (!rests_on(to->y[s->kept], s->inherited))
         return;
     to->y[s->removed] = to->y[s->kept] / s->ratio;
     to->y[s->kept] = 0;

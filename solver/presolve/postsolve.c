@@ -3,6 +3,8 @@
 #include "solver/presolve/state.h"
 #include "solver/presolve/steps.h"
 
+#define NEAR_ZERO 1e-6
+
 static interval col_bounds(const lp_problem *lp, int32_t col)
 {
     return (interval){lp->col_lower[col], lp->col_upper[col]};
@@ -45,14 +47,25 @@ static void project(const lp_problem *lp, const recovery *point)
     }
 }
 
+/* A reduced cost that points at a bound further from x than zero is, is noise. It stays with its column as residual:
+ * handed to the row that the bound came from, it would be magnified by that bound in the dual objective. */
+static bool is_noise(const recovery *to, int32_t col)
+{
+    interval bounds = to->w->cols.state[col].bounds;
+    double bound = to->r[col] > 0 ? bounds.lower : bounds.upper;
+    return isinf(bound) || (!to->ray && fabs(to->x[col] - bound) > NEAR_ZERO + fabs(to->x[col]));
+}
+
 static void price_kept_columns(const presolve *p, const recovery *to)
 {
 #pragma omp parallel for num_threads(threads_for(p->work.nnz, p->work.threads))
     for (int32_t col = 0; col < p->original.cols; col++) {
-        if (is_live(&p->work.cols, col))
-            price_column(to, col);
-        else
-            to->r[col] = NAN;
+        to->r[col] = NAN;
+        if (!is_live(&p->work.cols, col))
+            continue;
+        price_column(to, col);
+        if (is_noise(to, col))
+            to->r[col] = 0;
     }
 }
 

@@ -74,7 +74,7 @@ static void local_round(schedule *s)
     run(s, remove_settled_columns);
     run(s, remove_settled_rows);
     run(s, remove_slack_columns);
-    run(s, substitute_doubletons);
+    run(s, substitute_columns);
 }
 
 static void parallel_round(schedule *s)
@@ -95,6 +95,8 @@ static void reduce(workspace *w, const presolve_settings *settings)
     }
     repeat(&s, local_round);
     repeat(&s, parallel_round);
+    run(&s, adopt_useful_bounds);
+    repeat(&s, local_round);
 }
 
 static bool build(presolve *p, const presolve_settings *settings)

@@ -12,12 +12,17 @@ void remove_settled_columns(workspace *w);
 void remove_settled_rows(workspace *w);
 /* Singleton columns, which move into their row's bounds. */
 void remove_slack_columns(workspace *w);
-/* Equations with two entries. */
-void substitute_doubletons(workspace *w);
+/* Columns that an equation defines: one of two, or one whose bounds the rows imply. */
+void substitute_columns(workspace *w);
+/* Bounds that rows imply, where they make other rows redundant. */
+void adopt_useful_bounds(workspace *w);
+/* Lines that are multiples of each other. */
 void merge_parallel_rows(workspace *w);
 void merge_parallel_columns(workspace *w);
 
 /* Removes a column at a value, and records that. */
 void fix_column(workspace *w, int32_t col, double value);
+/* Narrows a column to limits that follow from one of its rows, and records that. */
+void imply_bounds(workspace *w, int32_t row, entry column, interval limits);
 
 #endif

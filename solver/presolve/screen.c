@@ -5,6 +5,11 @@
 /* A line costs about as much to visit as this many entries. */
 enum { LINE_EFFORT = 4, SHARES_PER_THREAD = 8 };
 
+static int64_t effort_for(const axis *a, int32_t i)
+{
+    return LINE_EFFORT + (int64_t)line_of(a, i).length;
+}
+
 /* Put off until a pass needs it, so that a dense column is read once however often its bounds move. */
 static void mark_rows_of_narrowed_columns(workspace *w)
 {
@@ -16,29 +21,30 @@ static void mark_rows_of_narrowed_columns(workspace *w)
     }
 }
 
-/* Tells every pass of the changes, and returns how many lines await pass `p`. */
+/* Tells every pass of the changes. Returns the effort that awaits pass `p`, counted only until it calls for threads. */
 static int64_t publish_changes(axis *a, pass p)
 {
-    int64_t waiting = 0;
+    int64_t effort = 0;
     for (int32_t word = 0; word < a->changed.word_count; word++) {
-        uint64_t bits = a->changed.words[word];
-        if (bits) {
+        uint64_t changed = a->changed.words[word];
+        if (changed) {
             for (int other = 0; other < PASS_COUNT; other++)
-                a->pending[other].words[word] |= bits;
+                a->pending[other].words[word] |= changed;
             a->changed.words[word] = 0;
         }
-        if (a->pending[p].words[word])
-            waiting += __builtin_popcountll(a->pending[p].words[word]);
+        uint64_t waiting = a->pending[p].words[word] &= a->alive.words[word];
+        for (; waiting && effort < PARALLEL_MIN_WORK; waiting &= waiting - 1)
+            effort += effort_for(a, lowest_member(word, waiting));
     }
-    return waiting;
+    return effort;
 }
 
 int32_t screen(workspace *w, axis *a, pass p, line_judge *judge)
 {
     if (a == &w->rows)
         mark_rows_of_narrowed_columns(w);
-    int64_t waiting = publish_changes(a, p), effort = a->changed.word_count;
-    int threads = threads_for(waiting * (LINE_EFFORT + w->nnz / (a->live + 1)), w->threads);
+    int threads = threads_for(publish_changes(a, p), w->threads);
+    int64_t effort = a->changed.word_count;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the analyser does not read OpenMP's clauses
     int32_t share = a->changed.word_count / (threads * SHARES_PER_THREAD) + 1, found_count = 0;
     uint64_t *pending = a->pending[p].words;
@@ -48,10 +54,8 @@ int32_t screen(workspace *w, axis *a, pass p, line_judge *judge)
             continue;
         uint64_t found = 0;
         for (uint64_t bits = pending[word]; bits; bits &= bits - 1) {
-            int32_t i = word * WORD_BITS + __builtin_ctzll(bits);
-            if (!is_live(a, i))
-                continue;
-            effort += LINE_EFFORT + a->state[i].count;
+            int32_t i = lowest_member(word, bits);
+            effort += effort_for(a, i);
             int verdict = judge(w, i);
             if (verdict) {
                 a->verdict[i] = (uint8_t)verdict;

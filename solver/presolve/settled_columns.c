@@ -94,6 +94,8 @@ static int judge_column(const workspace *w, int32_t col)
     bool may_fall = w->cost[col] >= 0, may_rise = w->cost[col] <= 0;
     line entries = line_of(&w->cols, col);
     for (int32_t k = 0; k < entries.length && (may_fall || may_rise); k++) {
+        if (!is_live(&w->rows, entries.index[k]))
+            continue;
         interval room = interval_times(w->rows.state[entries.index[k]].bounds, entries.value[k]);
         may_fall &= room.lower == -INFINITY;
         may_rise &= room.upper == INFINITY;

@@ -11,7 +11,7 @@ typedef struct {
 static void undo_dual(const void *step, const recovery *to)
 {
     const short_row *s = step;
-    if (s->only.index < 0 || !rests_on(to, s->only.index, s->inherited))
+    if (s->only.index < 0 || !rests_on(to->r[s->only.index], s->inherited))
         return;
     to->y[s->row] = to->r[s->only.index] / s->only.value;
     to->r[s->only.index] = 0;

@@ -1,5 +1,6 @@
-/* A singleton column is its row's slack: its range widens the row's bounds and its cost moves to the row's other
- * columns. If the row implies its bounds, the row is then free and goes too. */
+/* A singleton column is its row's slack. Without a cost, its range widens the row's bounds. With one, it goes only if
+ * the row implies its bounds: the row goes too, and the cost moves to the row's other columns. (A costly slack that
+ * kept a bound would turn the row's violation into an error in the objective.) */
 #include "solver/presolve/activity.h"
 #include "solver/presolve/reductions.h"
 #include "solver/presolve/screen.h"
@@ -12,7 +13,7 @@ typedef struct {
     int32_t row, col, row_version;
     double coefficient;
     interval row_bounds; /* before the step; a point if the column has a cost */
-    interval term;       /* the range of coefficient times x, without the ends that the row implies */
+    interval term;       /* the range of coefficient times x; everything if the column has a cost */
 } slack_column;
 
 static interval widened_bounds(const slack_column *s)
@@ -44,52 +45,39 @@ static void carry(const void *step, const workspace *w, const lp_point *point)
 
 static const step_type SLACK_COLUMN = {sizeof(slack_column), undo_primal, undo_dual, .carry = carry};
 
-/* Completes `s` for a singleton column. False if it cannot go. */
-static bool plan_slack(const workspace *w, activity a, slack_column *s)
+/* Completes `s` for a column with a cost, which presses the row against one bound. False if it cannot go. */
+static bool plan_free_slack(activity a, double price, slack_column *s)
 {
-    double price = w->cost[s->col] / s->coefficient;
-    interval own = s->term, room = room_for_term(a, s->row_bounds, own);
-    bool lower_implied = own.lower == -INFINITY || room.lower >= own.lower;
-    bool upper_implied = own.upper == INFINITY || room.upper <= own.upper;
-    if (price == 0)
-        return true;
-    if (!is_point(s->row_bounds)) {
-        /* The cost presses the row against a bound, unless the column's own bound can stop it first. */
-        double pressed = price > 0 ? s->row_bounds.lower : s->row_bounds.upper;
-        if (isinf(pressed) || !(price > 0 ? lower_implied : upper_implied))
-            return false;
-        s->row_bounds = (interval){pressed, pressed};
-    }
-    s->term = (interval){lower_implied ? -INFINITY : own.lower, upper_implied ? INFINITY : own.upper};
+    double pressed = price > 0 ? s->row_bounds.lower : s->row_bounds.upper;
+    s->row_bounds = (interval){pressed, pressed};
+    if (isinf(pressed) || !contains(s->term, room_for_term(a, s->row_bounds, s->term)))
+        return false;
+    s->term = WHOLE_LINE;
     return true;
 }
 
-/* Prefers a column that frees the row, then one without cost, then a large entry. One a pass keeps postsolve linear. */
+/* Prefers a column that frees the row, then a large entry. One a pass keeps postsolve linear. */
 static bool choose_slack(const workspace *w, int32_t row, slack_column *best)
 {
+    const line_state *state = &w->rows.state[row];
     line entries = line_of(&w->rows, row);
     activity a = activity_of(w, entries);
-    double largest = 0;
-    FOR_LIVE (k, entries, &w->cols)
-        largest = greater(largest, fabs(entries.value[k]));
-    double best_merit = 0;
+    double largest = largest_entry(entries, &w->cols), best_merit = -1;
     for (int32_t k = 0; k < entries.length; k++) {
         int32_t col = entries.index[k];
         if (w->cols.state[col].count != 1)
             continue;
-        const line_state *state = &w->rows.state[row];
         slack_column s = {row, col, state->version, entries.value[k], state->bounds, term_range(w, entries, k)};
         double pivot = fabs(s.coefficient) / largest;
-        if ((w->cost[col] != 0 && pivot < SMALLEST_PIVOT) || !plan_slack(w, a, &s))
+        if (w->cost[col] != 0 && (pivot < SMALLEST_PIVOT || !plan_free_slack(a, w->cost[col] / s.coefficient, &s)))
             continue;
-        interval widened = widened_bounds(&s);
-        double merit = 4 * (isinf(widened.lower) && isinf(widened.upper)) + 2 * (w->cost[col] == 0) + pivot;
+        double merit = contains(widened_bounds(&s), WHOLE_LINE) + pivot;
         if (merit > best_merit) {
             best_merit = merit;
             *best = s;
         }
     }
-    return best_merit > 0;
+    return best_merit >= 0;
 }
 
 static int judge_host(const workspace *w, int32_t row)
@@ -111,7 +99,10 @@ static void remove_slack(workspace *w, const slack_column *s)
         }
         w->offset += price * s->row_bounds.lower;
     }
-    set_row_bounds(w, s->row, widened_bounds(s));
+    if (contains(widened_bounds(s), WHOLE_LINE))
+        remove_row(w, s->row);
+    else
+        set_row_bounds(w, s->row, widened_bounds(s));
 }
 
 void remove_slack_columns(workspace *w)

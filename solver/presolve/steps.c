@@ -33,7 +33,6 @@ void undo_steps(const recovery *to)
         const step_type *type = type_of(to->w, s);
         position -= (int64_t)type->size;
         const void *step = (const char *)to->w->step_data.data + position;
-        /* The dual goes first, because it reads x as the step left it. */
         if (to->y && type->undo_dual)
             type->undo_dual(step, to);
         if (to->x && type->undo_primal)

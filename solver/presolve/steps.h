@@ -12,7 +12,7 @@
 typedef struct {
     const workspace *w;
     double *x, *y;
-    double *r; /* c - A'y, and NaN on the columns that are gone */
+    double *r; /* c - A'y less the dual residual, and NaN on the columns that are gone */
     bool ray;
 } recovery;
 
@@ -50,12 +50,10 @@ static inline void price_column(const recovery *to, int32_t col)
     to->r[col] = constant_for(to, to->w->cost[col]) - line_dot(line_of(&to->w->cols, col), to->y);
 }
 
-/* Whether a column's reduced cost belongs to one of the finite ends of `inherited`. Its sign decides, unless the bound
- * is further from x than zero is: it is then only noise, which that bound would magnify in the dual objective. */
-static inline bool rests_on(const recovery *to, int32_t col, interval inherited)
+/* Whether a multiplier belongs to a finite end of `inherited`. Its sign decides, since a rough x cannot. */
+static inline bool rests_on(double multiplier, interval inherited)
 {
-    double bound = to->r[col] > 0 ? inherited.lower : inherited.upper;
-    return isfinite(bound) && (to->ray || fabs(to->x[col] - bound) <= 1e-6 + fabs(to->x[col]));
+    return multiplier != 0 && isfinite(multiplier > 0 ? inherited.lower : inherited.upper);
 }
 
 #endif

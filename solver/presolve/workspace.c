@@ -2,8 +2,6 @@
 
 #include "core/parallel.h"
 
-#include <string.h>
-
 /* Arrays share a few large blocks, since those get huge pages and what is never touched costs nothing. */
 enum { BLOCK_BYTES_PER_ITEM = 48, LARGEST_BLOCK_BYTES = 64 << 20, CACHE_LINE_BYTES = 64 };
 
@@ -47,10 +45,10 @@ void *buffer_extend(workspace *w, buffer *b, int64_t bytes)
 static bitset take_bitset(workspace *w, int32_t size)
 {
     int32_t word_count = (int32_t)divide_up(size, WORD_BITS);
-    uint64_t *words = TAKE(w, uint64_t, word_count);
-    if (words)
-        memset(words, 0, (size_t)word_count * sizeof *words);
-    return (bitset){words, word_count};
+    bitset set = {TAKE(w, uint64_t, word_count), word_count};
+    if (set.words)
+        bitset_clear(set);
+    return set;
 }
 
 static void take_axis(workspace *w, axis *a, int32_t size)
@@ -59,6 +57,7 @@ static void take_axis(workspace *w, axis *a, int32_t size)
     a->state = TAKE(w, line_state, size);
     a->verdict = TAKE(w, uint8_t, size);
     a->hash = TAKE(w, uint64_t, size);
+    a->alive = take_bitset(w, size);
     a->changed = take_bitset(w, size);
     a->found = take_bitset(w, size);
     a->held = take_bitset(w, size);
@@ -87,9 +86,8 @@ static void load_axis(axis *a, const csr *lines, const double *lower, const doub
 #pragma omp parallel for num_threads(threads_for(a->size, threads))
     for (int32_t i = 0; i < a->size; i++)
         a->state[i] = (line_state){{lower[i], upper[i]}, (int32_t)csr_length(lines, i), 0};
-    memset(a->changed.words, 0xff, (size_t)a->changed.word_count * sizeof(uint64_t));
-    if (a->size % WORD_BITS)
-        a->changed.words[a->size / WORD_BITS] >>= WORD_BITS - a->size % WORD_BITS;
+    bitset_fill(a->alive, a->size);
+    bitset_fill(a->changed, a->size);
 }
 
 void workspace_load(workspace *w, const lp_problem *lp)
@@ -110,6 +108,7 @@ static void retire(workspace *w, axis *a, int32_t i, interval neutral)
     w->nnz -= a->state[i].count;
     a->state[i].count = REMOVED;
     a->state[i].bounds = neutral;
+    bitset_remove(a->alive, i);
     a->live--;
 }
 

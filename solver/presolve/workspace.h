@@ -28,7 +28,15 @@ typedef struct {
 } line_state;
 
 /* Each pass looks only at the lines that have changed since it last ran. */
-typedef enum { PASS_BOUNDS, PASS_SUBSTITUTION, PASS_SLACKS, PASS_PARALLEL, PASS_COUNT } pass;
+typedef enum {
+    PASS_BOUNDS,
+    PASS_SUBSTITUTION,
+    PASS_SLACKS,
+    PASS_PARALLEL,
+    PASS_IMPLYING,
+    PASS_IMPLIED,
+    PASS_COUNT
+} pass;
 
 /* An array that grows. */
 typedef struct {
@@ -41,6 +49,7 @@ typedef struct {
     const csr *original;
     int32_t size, live;
     line_state *state;
+    bitset alive;    /* what the counts also say, but small enough to stay in cache */
     buffer versions; /* of `line` */
     bitset changed;  /* since any pass last ran */
     bitset pending[PASS_COUNT];
@@ -71,7 +80,8 @@ typedef struct {
     bitset narrowed; /* columns whose rows have yet to be marked as changed */
     bitset hosts;    /* rows that have held a singleton column */
 
-    buffer scratch; /* for the pass in progress */
+    buffer scratch;   /* for the pass in progress */
+    uint64_t *offers; /* see implied_bounds.c */
     buffer additions, sorted_additions;
     int64_t rewritten; /* entries in all new versions */
     buffer step_types, step_data;
@@ -96,7 +106,7 @@ static inline void declare_no_solution(workspace *w)
 
 static inline bool is_live(const axis *a, int32_t i)
 {
-    return a->state[i].count != REMOVED;
+    return bitset_has(a->alive, i);
 }
 
 static inline line line_version(const axis *a, int32_t i, int32_t version)

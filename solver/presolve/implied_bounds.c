@@ -1,0 +1,189 @@
+/* Bounds that a row puts on its columns. Such a bound absorbs dual residual that the original LP cannot, so a column
+ * gets one only where that makes another row redundant: rows first offer bounds, and then the useful offers are taken.
+ */
+#include "solver/presolve/activity.h"
+#include "solver/presolve/reductions.h"
+#include "solver/presolve/screen.h"
+#include "solver/presolve/steps.h"
+
+#include <float.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define FARTHEST_BOUND 1e7
+#define SIGN_BIT 0x80000000U
+
+/* Undoing each bound reads the row that it came from. */
+enum { LONGEST_SOURCE = 256 };
+
+typedef struct {
+    int32_t row, row_version;
+    entry column;
+    interval inherited;
+} implied_bound;
+
+/* A reduced cost that rests on the bound becomes a multiplier of the row. That presses the row's other columns against
+ * the bounds from which this one came, so the dual objective does not fall. */
+static void undo_dual(const void *step, const recovery *to)
+{
+    const implied_bound *s = step;
+    if (!rests_on(to->r[s->column.index], s->inherited))
+        return;
+    double moved = to->r[s->column.index] / s->column.value;
+    line entries = line_version(&to->w->rows, s->row, s->row_version);
+    for (int32_t k = 0; k < entries.length; k++)
+        to->r[entries.index[k]] -= moved * entries.value[k];
+    to->r[s->column.index] = 0;
+    to->y[s->row] += moved;
+}
+
+static const step_type IMPLIED_BOUND = {sizeof(implied_bound), .undo_dual = undo_dual};
+
+void imply_bounds(workspace *w, int32_t row, entry column, interval limits)
+{
+    interval inherited = narrow_column(w, column.index, limits);
+    if (isfinite(inherited.lower) || isfinite(inherited.upper))
+        record_step(w, &IMPLIED_BOUND, &(implied_bound){row, w->rows.state[row].version, column, inherited});
+}
+
+/* Orders offers by how tight their bound is in fp32, then by row. Never 0. */
+static uint64_t encode_offer(double inward, int32_t row)
+{
+    float rounded = (float)inward;
+    uint32_t bits = 0;
+    memcpy(&bits, &rounded, sizeof bits);
+    return (uint64_t)(bits & SIGN_BIT ? ~bits : bits | SIGN_BIT) << 32 | (uint32_t)row;
+}
+
+static double offered_inward(uint64_t offer)
+{
+    uint32_t key = (uint32_t)(offer >> 32), bits = key & SIGN_BIT ? key ^ SIGN_BIT : ~key;
+    float rounded = 0;
+    memcpy(&rounded, &bits, sizeof bits);
+    return rounded;
+}
+
+/* The best offer for one end of a column's range. Offers hold lower bounds as they are and upper bounds negated. */
+static _Atomic uint64_t *best_offer(const workspace *w, int32_t col, bool upper)
+{
+    return (_Atomic uint64_t *)w->offers + 2 * (int64_t)col + upper;
+}
+
+static bool make_offer(const workspace *w, int32_t row, int32_t col, bool upper, double inward, double present)
+{
+    if (!(fabs(inward) < FARTHEST_BOUND && inward > present))
+        return false;
+    _Atomic uint64_t *best = best_offer(w, col, upper);
+    uint64_t offer = encode_offer(inward, row), held = atomic_load_explicit(best, memory_order_relaxed);
+    while (held < offer && !atomic_compare_exchange_weak(best, &held, offer)) {
+    }
+    return true;
+}
+
+static int offer_bounds(const workspace *w, int32_t row)
+{
+    if (w->rows.state[row].count > LONGEST_SOURCE)
+        return false;
+    line entries = line_of(&w->rows, row);
+    activity a = activity_of(w, entries);
+    interval bounds = w->rows.state[row].bounds;
+    if ((a.least.infinite_terms > 1 || isinf(bounds.upper)) && (a.most.infinite_terms > 1 || isinf(bounds.lower)))
+        return false;
+    bool offered = false;
+    FOR_LIVE (k, entries, &w->cols) {
+        interval term = term_range(w, entries, k), room = room_for_term(a, bounds, term);
+        if (contains(room, term))
+            continue;
+        int32_t col = entries.index[k];
+        interval own = w->cols.state[col].bounds, implied = interval_over(room, entries.value[k]);
+        offered |= make_offer(w, row, col, false, implied.lower, own.lower);
+        offered |= make_offer(w, row, col, true, -implied.upper, -own.upper);
+    }
+    return offered;
+}
+
+/* The row from which a column has its best offer, or -1. */
+static int32_t source_of(const workspace *w, int32_t col, bool upper)
+{
+    uint64_t offer = atomic_load_explicit(best_offer(w, col, upper), memory_order_relaxed);
+    return offer ? (int32_t)(uint32_t)offer : -1;
+}
+
+/* Whether `sign` times the row would stay within `limit`, under the offers of other rows. */
+static bool stays_within(const workspace *w, int32_t row, double sign, double limit)
+{
+    line entries = line_of(&w->rows, row);
+    double most = 0, size = 0;
+    for (int32_t k = 0; k < entries.length && limit < INFINITY; k++) {
+        int32_t col = entries.index[k];
+        bool upper = sign * entries.value[k] > 0;
+        uint64_t offer = atomic_load_explicit(best_offer(w, col, upper), memory_order_relaxed);
+        double inward = upper ? -w->cols.state[col].bounds.upper : w->cols.state[col].bounds.lower;
+        if (offer && (int32_t)(uint32_t)offer != row)
+            inward = offered_inward(offer);
+        if (isinf(inward))
+            return false;
+        most -= fabs(entries.value[k]) * inward;
+        size += fabs(entries.value[k] * inward);
+    }
+    return most - FLT_EPSILON * size <= limit;
+}
+
+static int would_be_redundant(const workspace *w, int32_t row)
+{
+    interval bounds = w->rows.state[row].bounds;
+    return !is_point(bounds) && stays_within(w, row, 1, bounds.upper) && stays_within(w, row, -1, -bounds.lower);
+}
+
+/* Holds the columns whose offers make a row redundant, with the ends as their verdict, and the rows that made them. */
+static void accept_offers(workspace *w, int32_t row)
+{
+    interval bounds = w->rows.state[row].bounds;
+    line entries = line_of(&w->rows, row);
+    FOR_LIVE (k, entries, &w->cols)
+        for (int upper = 0; upper < 2; upper++) {
+            int32_t col = entries.index[k], source = source_of(w, col, upper);
+            if (source < 0 || source == row || isinf(upper == (entries.value[k] > 0) ? bounds.upper : bounds.lower))
+                continue;
+            w->cols.verdict[col] = (uint8_t)((bitset_has(w->cols.held, col) ? w->cols.verdict[col] : 0) | 1 << upper);
+            bitset_add(w->cols.held, col);
+            bitset_add(w->rows.held, source);
+        }
+}
+
+static void deliver_bounds(workspace *w, int32_t row)
+{
+    line entries = line_of(&w->rows, row);
+    activity a = activity_of(w, entries);
+    for (int32_t k = 0; k < entries.length; k++) {
+        int32_t col = entries.index[k];
+        if (!bitset_has(w->cols.held, col))
+            continue;
+        interval room = room_for_term(a, w->rows.state[row].bounds, term_range(w, entries, k));
+        interval implied = interval_over(room, entries.value[k]);
+        if (!(w->cols.verdict[col] & 1) || source_of(w, col, false) != row)
+            implied.lower = -INFINITY;
+        if (!(w->cols.verdict[col] & 2) || source_of(w, col, true) != row)
+            implied.upper = INFINITY;
+        imply_bounds(w, row, (entry){col, entries.value[k]}, implied);
+    }
+}
+
+void adopt_useful_bounds(workspace *w)
+{
+    w->offers = POOL_ZEROS(&w->memory, uint64_t, 2 * (int64_t)w->cols.size);
+    if (!w->offers) {
+        w->outcome = MEMORY_RAN_OUT;
+        return;
+    }
+    bool offered = screen(w, &w->rows, PASS_IMPLYING, offer_bounds) > 0;
+    bitset_clear(w->rows.found);
+    if (offered)
+        screen(w, &w->rows, PASS_IMPLIED, would_be_redundant);
+    DRAIN (row, w->rows.found)
+        accept_offers(w, row);
+    DRAIN (row, w->rows.held)
+        deliver_bounds(w, row);
+    bitset_clear(w->cols.held);
+    pool_drop(&w->memory, w->offers);
+}

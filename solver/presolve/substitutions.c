@@ -1,0 +1,115 @@
+/* An equation gives one column in terms of the others, which take over its cost and entries. The column's bounds must
+ * follow from theirs: either they already do, or there is only one other, which inherits them. So however rough a point
+ * is, the recovered column is within its bounds and the equation holds. */
+#include "solver/presolve/activity.h"
+#include "solver/presolve/reductions.h"
+#include "solver/presolve/rewrite.h"
+#include "solver/presolve/screen.h"
+#include "solver/presolve/steps.h"
+
+/* The removed column's entry is at least this share of the equation's largest. */
+#define SMALLEST_PIVOT 1e-2
+
+/* Chains of substitutions would otherwise grow dense rows, and rewrite them many times. */
+enum { LONGEST_EQUATION = 16 };
+
+typedef struct {
+    int32_t row;
+    entry pivot;
+    double right_side;
+} substitution;
+
+static void undo_primal(const void *step, const recovery *to)
+{
+    const substitution *s = step;
+    double others = line_dot(line_of(&to->w->rows, s->row), to->x);
+    to->x[s->pivot.index] = (constant_for(to, s->right_side) - others) / s->pivot.value;
+}
+
+static void undo_dual(const void *step, const recovery *to)
+{
+    const substitution *s = step;
+    price_column(to, s->pivot.index);
+    to->y[s->row] = to->r[s->pivot.index] / s->pivot.value;
+    to->r[s->pivot.index] = 0;
+}
+
+static const step_type SUBSTITUTION = {sizeof(substitution), undo_primal, undo_dual, NULL, NULL};
+
+static void substitute(workspace *w, int32_t row, entry pivot)
+{
+    substitution s = {row, pivot, w->rows.state[row].bounds.lower};
+    line equation = line_of(&w->rows, row), column = line_of(&w->cols, pivot.index);
+    record_step(w, &SUBSTITUTION, &s);
+    remove_row(w, row);
+    remove_column(w, pivot.index, s.right_side / pivot.value);
+    FOR_LIVE (j, equation, &w->cols) {
+        int32_t col = equation.index[j];
+        double slope = -equation.value[j] / pivot.value;
+        w->cost[col] = clean_sum(w->cost[col], slope * w->cost[pivot.index]);
+        FOR_LIVE (k, column, &w->rows)
+            add_to_entry(w, column.index[k], col, slope * column.value[k]);
+    }
+}
+
+static void pass_bounds_on(workspace *w, int32_t row, int32_t position)
+{
+    line entries = line_of(&w->rows, row);
+    interval rest = interval_plus(w->rows.state[row].bounds, interval_times(term_range(w, entries, position), -1));
+    FOR_LIVE (k, entries, &w->cols)
+        if (k != position)
+            imply_bounds(w, row, (entry){entries.index[k], entries.value[k]}, interval_over(rest, entries.value[k]));
+}
+
+/* Finds the shortest column that can go without adding entries. The verdict is its rank among the live entries. */
+static int choose_pivot(const workspace *w, int32_t row)
+{
+    int64_t others = w->rows.state[row].count - 1;
+    interval bounds = w->rows.state[row].bounds;
+    if (!is_point(bounds) || others >= LONGEST_EQUATION)
+        return 0;
+    line entries = line_of(&w->rows, row);
+    activity a = activity_of(w, entries);
+    double smallest = SMALLEST_PIVOT * largest_entry(entries, &w->cols);
+    int32_t rank = 0, best = 0, shortest = INT32_MAX;
+    FOR_LIVE (k, entries, &w->cols) {
+        int32_t count = w->cols.state[entries.index[k]].count;
+        interval term = term_range(w, entries, k);
+        rank++;
+        if (count < shortest && (count - 1) * others <= count + others && fabs(entries.value[k]) >= smallest &&
+            (others == 1 || contains(term, room_for_term(a, bounds, term)))) {
+            best = rank;
+            shortest = count;
+        }
+    }
+    return best;
+}
+
+/* False if the substitutions made since the screening are in the way. */
+static bool try_substitution(workspace *w, int32_t row, int rank)
+{
+    if (bitset_has(w->rows.held, row))
+        return false;
+    line entries = line_of(&w->rows, row);
+    int32_t k = -1;
+    while (rank-- > 0)
+        k = next_live(entries, &w->cols, k + 1);
+    entry pivot = {entries.index[k], entries.value[k]};
+    if (bitset_has(w->cols.held, pivot.index))
+        return false;
+    if (w->rows.state[row].count == 2)
+        pass_bounds_on(w, row, k);
+    substitute(w, row, pivot);
+    return true;
+}
+
+void substitute_columns(workspace *w)
+{
+    if (rewriting_is_spent(w))
+        return;
+    screen(w, &w->rows, PASS_SUBSTITUTION, choose_pivot);
+    DRAIN (row, w->rows.found)
+        if (!try_substitution(w, row, w->rows.verdict[row]))
+            bitset_add(w->rows.pending[PASS_SUBSTITUTION], row);
+    apply_additions(w);
+}
