@@ -47,6 +47,7 @@ static void substitute(workspace *w, int32_t row, entry pivot)
         int32_t col = equation.index[j];
         double slope = -equation.value[j] / pivot.value;
         w->cost[col] = clean_sum(w->cost[col], slope * w->cost[pivot.index]);
+        bitset_add(w->cols.held, col); /* even if it gains no entry: it may have gained bounds */
         FOR_LIVE (k, column, &w->rows)
             add_to_entry(w, column.index[k], col, slope * column.value[k]);
     }
@@ -112,4 +113,5 @@ void substitute_columns(workspace *w)
         if (!try_substitution(w, row, w->rows.verdict[row]))
             bitset_add(w->rows.pending[PASS_SUBSTITUTION], row);
     apply_additions(w);
+    bitset_clear(w->cols.held);
 }

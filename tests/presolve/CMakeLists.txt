@@ -1,1 +1,3 @@
+cantle_test(presolve_reductions test_reductions.c dense_lp.c)
 cantle_test(presolve_properties test_properties.c dense_lp.c planted.c)
+target_link_libraries(test_presolve_properties PRIVATE cantle_allocation_faults)

@@ -1,6 +1,7 @@
 /* What holds for every LP, on seeded random ones. */
 #include "core/random.h"
 #include "tests/presolve/planted.h"
+#include "tests/support/allocation_faults.h"
 
 #include <stdlib.h>
 
@@ -154,16 +155,21 @@ static void presolve_stopped_at_any_pass_is_still_right(void **state)
     }
 }
 
+static void load_blocks(trial *t, int count)
+{
+    dense_lp *blocks = malloc(count * sizeof *blocks);
+    assert_non_null(blocks);
+    for (int b = 0; b < count; b++)
+        blocks[b] = plant_optimum(b, b);
+    trial_load(t, blocks, count);
+    free(blocks);
+}
+
 static void result_is_the_same_at_any_thread_count(void **state)
 {
-    enum { BLOCKS = 20000 }; /* enough for every pass to use its threads */
-    dense_lp *blocks = malloc(BLOCKS * sizeof *blocks);
-    assert_non_null(blocks);
-    for (int b = 0; b < BLOCKS; b++)
-        blocks[b] = plant_optimum(b, b);
     trial t[2] = {0};
     for (int k = 0; k < 2; k++) {
-        trial_load(&t[k], blocks, BLOCKS);
+        load_blocks(&t[k], 20000); /* enough for every pass to use its threads */
         trial_presolve(&t[k], (presolve_settings){.threads = 1 + 4 * k});
         trial_round_trip(&t[k]);
     }
@@ -176,7 +182,25 @@ static void result_is_the_same_at_any_thread_count(void **state)
     assert_memory_equal(t[0].outer.y, t[1].outer.y, t->lp.rows * sizeof(double));
     trial_release(&t[0]);
     trial_release(&t[1]);
-    free(blocks);
+}
+
+static cantle_status presolve_and_destroy(void *lp, cantle_error *error)
+{
+    presolve *p = NULL;
+    cantle_status status = presolve_create(lp, &(presolve_settings){.threads = 1}, &p, error);
+    assert_true((status == CANTLE_OK) == (p != NULL));
+    presolve_destroy(p);
+    return status;
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    for (int count = 1; count <= 100; count += 3) {
+        trial t = {0};
+        load_blocks(&t, count);
+        assert_survives_failed_allocations(presolve_and_destroy, &t.lp);
+        trial_release(&t);
+    }
 }
 
 int main(void)
@@ -189,6 +213,7 @@ int main(void)
         cmocka_unit_test(reusable_presolve_takes_other_costs_and_bounds),
         cmocka_unit_test(presolve_stopped_at_any_pass_is_still_right),
         cmocka_unit_test(result_is_the_same_at_any_thread_count),
+        cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
