@@ -11,3 +11,4 @@ target_sources(cantle_objects PRIVATE
 add_subdirectory(text)
 add_subdirectory(device)
 add_subdirectory(matrix)
+add_subdirectory(api)

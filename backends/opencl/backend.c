@@ -94,5 +94,6 @@ CANTLE_API const backend cantle_backend = {
     .fused = gpu_fused,
     .launch = gpu_launch,
     .memory = {allocate, release, upload, download, wait_for_queue},
+    .opaque_blocks = true,
     .batch = {opencl_begin_batch, opencl_end_batch, opencl_replay, opencl_forget_batch},
 };

@@ -77,10 +77,10 @@ cantle_status arena_commit(arena *owner, cantle_error *error)
     int64_t needed = owner->device->bytes_held;
     for (const request *wanted = owner->requests; wanted; wanted = wanted->next)
         needed += padded_bytes(wanted);
-    cantle_status status = CANTLE_OK;
-    if (owner->staging.failed)
-        status = OUT_OF_MEMORY(error, "a layout");
-    else if (needed > owner->device->traits.memory || (status = place_requests(owner, error)) == CANTLE_NO_MEMORY)
+    cantle_status status =
+        owner->staging.failed ? OUT_OF_MEMORY(error, "a layout") : device_may_wait(owner->device, error);
+    if (status == CANTLE_OK &&
+        (needed > owner->device->traits.memory || (status = place_requests(owner, error)) == CANTLE_NO_MEMORY))
         status = report_shortage(owner, needed, error);
     owner->requests = NULL;
     pool_release(&owner->staging);

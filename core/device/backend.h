@@ -88,6 +88,7 @@ typedef struct backend {
     /* Runs a map. The back end chooses span->groups. */
     cantle_status (*launch)(queue *q, const span_args *span, const operation *map, cantle_error *error);
     memory_operations memory;
+    bool opaque_blocks; /* a block is a handle, not an address */
     batch_operations batch;
     const vendor_operations *vendor; /* NULL where there is no such library */
 } backend;

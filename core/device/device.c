@@ -19,8 +19,27 @@ static cantle_status take_failure(cantle_device *device, cantle_error *error)
     return status;
 }
 
+cantle_status device_may_wait(const cantle_device *device, cantle_error *error)
+{
+    if (device->recording)
+        return FAIL(error, CANTLE_BAD_INPUT, "this call waits for the device, so it cannot be part of a batch");
+    return CANTLE_OK;
+}
+
+cantle_status device_scratch(cantle_device *device, cantle_type precision, buffer *out, cantle_error *error)
+{
+    void *block = device->scratch;
+    if (!block)
+        TRY(device->backend->memory.allocate(device->queue, TOTALS_SCRATCH_SIZE * type_size(CANTLE_FP64), &block,
+                                             error));
+    device->scratch = block;
+    *out = (buffer){block, 0, TOTALS_SCRATCH_SIZE, precision};
+    return CANTLE_OK;
+}
+
 cantle_status cantle_device_wait(cantle_device *device, cantle_error *error)
 {
+    TRY(device_may_wait(device, error));
     device->backend->memory.wait(device->queue, device->failure.status == CANTLE_OK ? &device->failure : NULL);
     return take_failure(device, error);
 }
@@ -43,6 +62,7 @@ void device_upload(cantle_device *device, const void *from, buffer to)
 
 cantle_status device_download(cantle_device *device, buffer from, void *to, cantle_error *error)
 {
+    TRY(device_may_wait(device, error));
     device->readbacks++;
     if (from.count)
         QUEUE_CALL(device, memory.download, from, to);
@@ -161,12 +181,14 @@ void device_begin_batch(cantle_device *device, batch *recording)
 {
     bool begun = device->failure.status == CANTLE_OK &&
                  device->backend->batch.begin(device->queue, &device->failure) == CANTLE_OK;
+    device->recording = true;
     *recording = (batch){begun ? device : NULL, device->launches};
 }
 
 void device_end_batch(cantle_device *device, batch *recording)
 {
     bool begun = recording->handle != NULL;
+    device->recording = false;
     *recording = (batch){NULL, device->launches - recording->launches};
     device->launches -= recording->launches;
     if (begun)

@@ -15,6 +15,8 @@ struct cantle_device {
     int threads; /* for the host's part of the work */
     cantle_error failure;
     int64_t launches, readbacks, bytes_held, peak_bytes;
+    bool recording;
+    void *scratch; /* NULL until device_scratch */
 };
 
 /* Opens the first GPU of any back end. Leaves *out NULL if there is none. */
@@ -23,6 +25,12 @@ void device_open_gpu(const cantle_options *options, cantle_device **out);
 /* The arithmetic that `choice` means here. Fails if fp64 is asked for and missing. */
 cantle_status device_precision(const cantle_device *device, precision_choice choice, cantle_type *out,
                                cantle_error *error);
+
+/* Fails while a batch is being recorded. */
+cantle_status device_may_wait(const cantle_device *device, cantle_error *error);
+
+/* TOTALS_SCRATCH_SIZE reals that the device keeps, for one operation at a time. Does not wait. */
+cantle_status device_scratch(cantle_device *device, cantle_type precision, buffer *out, cantle_error *error);
 
 void device_upload(cantle_device *device, const void *from, buffer to);
 cantle_status device_download(cantle_device *device, buffer from, void *to, cantle_error *error);

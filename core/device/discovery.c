@@ -188,7 +188,10 @@ const cantle_device_info *cantle_device_describe(const cantle_device *device)
 
 void cantle_device_close(cantle_device *device)
 {
-    if (device)
-        device->backend->close(device->queue);
+    if (!device)
+        return;
+    if (device->scratch)
+        device->backend->memory.release(device->queue, device->scratch);
+    device->backend->close(device->queue);
     free(device);
 }

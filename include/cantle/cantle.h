@@ -4,11 +4,13 @@
 #define CANTLE_CANTLE_H
 
 #include <cantle/device.h>
+#include <cantle/matrix.h>
 #include <cantle/matrix_market.h>
 #include <cantle/model.h>
 #include <cantle/options.h>
 #include <cantle/solver.h>
 #include <cantle/sparse.h>
 #include <cantle/status.h>
+#include <cantle/vector.h>
 
 #endif
