@@ -34,5 +34,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
-    return "allocator_may_return_null=1:max_allocation_size_mb=4";
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
 }
