@@ -1,6 +1,7 @@
 /* Bounds that a row puts on its columns. Such a bound absorbs dual residual that the original LP cannot, so a column
  * gets one only where that makes another row redundant: rows first offer bounds, and then the useful offers are taken.
  */
+#include "core/parallel.h"
 #include "solver/presolve/activity.h"
 #include "solver/presolve/reductions.h"
 #include "solver/presolve/screen.h"
@@ -66,7 +67,7 @@ static double offered_inward(uint64_t offer)
 /* The best offer for one end of a column's range. Offers hold lower bounds as they are and upper bounds negated. */
 static _Atomic uint64_t *best_offer(const workspace *w, int32_t col, bool upper)
 {
-    return (_Atomic uint64_t *)w->offers + 2 * (int64_t)col + upper;
+    return (_Atomic uint64_t *)w->scratch.data + 2 * (int64_t)col + upper;
 }
 
 static bool make_offer(const workspace *w, int32_t row, int32_t col, bool upper, double inward, double present)
@@ -169,13 +170,22 @@ static void deliver_bounds(workspace *w, int32_t row)
     }
 }
 
+static bool clear_offers(workspace *w)
+{
+    int64_t count = 2 * (int64_t)w->cols.size;
+    _Atomic uint64_t *offers = take_scratch(w, count * (int64_t)sizeof *offers);
+    if (!offers)
+        return false;
+#pragma omp parallel for num_threads(threads_for(count, w->threads))
+    for (int64_t k = 0; k < count; k++)
+        atomic_init(&offers[k], 0);
+    return true;
+}
+
 void adopt_useful_bounds(workspace *w)
 {
-    w->offers = POOL_ZEROS(&w->memory, uint64_t, 2 * (int64_t)w->cols.size);
-    if (!w->offers) {
-        w->outcome = MEMORY_RAN_OUT;
+    if (w->cols.live == 0 || !clear_offers(w))
         return;
-    }
     bool offered = screen(w, &w->rows, PASS_IMPLYING, offer_bounds) > 0;
     bitset_clear(w->rows.found);
     if (offered)
@@ -185,5 +195,4 @@ void adopt_useful_bounds(workspace *w)
     DRAIN (row, w->rows.held)
         deliver_bounds(w, row);
     bitset_clear(w->cols.held);
-    pool_drop(&w->memory, w->offers);
 }

@@ -154,9 +154,8 @@ void find_parallel_lines(workspace *w, axis *a, group_handler *handle)
     int64_t slot_count = 1;
     while (slot_count < (int64_t)hashed + a->live)
         slot_count *= 2;
-    w->scratch.bytes = 0;
     int64_t link_bytes = (slot_count + a->size) * (int64_t)sizeof(int32_t);
-    if (!buffer_extend(w, &w->scratch, link_bytes + ((int64_t)a->live + 1) * (int64_t)sizeof(parallel_line)))
+    if (!take_scratch(w, link_bytes + ((int64_t)a->live + 1) * (int64_t)sizeof(parallel_line)))
         return;
     line_table table = {w->scratch.data, (uint64_t)slot_count - 1, a->hash};
     int32_t *link = (int32_t *)w->scratch.data + slot_count;

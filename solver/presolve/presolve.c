@@ -115,6 +115,7 @@ static bool build(presolve *p, const presolve_settings *settings)
         pool_release(&w->memory);
         return true;
     }
+    workspace_trim(w);
     if (!compact_matrix(w, &p->reduced))
         return false;
     compact_vectors(w, &p->reduced);

@@ -42,6 +42,25 @@ void *buffer_extend(workspace *w, buffer *b, int64_t bytes)
     return (char *)b->data + b->bytes - bytes;
 }
 
+void *take_scratch(workspace *w, int64_t bytes)
+{
+    w->scratch.bytes = 0;
+    return buffer_extend(w, &w->scratch, bytes);
+}
+
+static void drop_buffer(workspace *w, buffer *b)
+{
+    pool_drop(&w->memory, b->data);
+    *b = (buffer){0};
+}
+
+void workspace_trim(workspace *w)
+{
+    drop_buffer(w, &w->scratch);
+    drop_buffer(w, &w->additions);
+    drop_buffer(w, &w->sorted_additions);
+}
+
 static bitset take_bitset(workspace *w, int32_t size)
 {
     int32_t word_count = (int32_t)divide_up(size, WORD_BITS);

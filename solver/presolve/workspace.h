@@ -80,8 +80,7 @@ typedef struct {
     bitset narrowed; /* columns whose rows have yet to be marked as changed */
     bitset hosts;    /* rows that have held a singleton column */
 
-    buffer scratch;   /* for the pass in progress */
-    uint64_t *offers; /* see implied_bounds.c */
+    buffer scratch; /* for the pass in progress */
     buffer additions, sorted_additions;
     int64_t rewritten; /* entries in all new versions */
     buffer step_types, step_data;
@@ -93,9 +92,14 @@ bool workspace_init(workspace *w, const lp_problem *lp, int threads);
 /* Takes the bounds and costs of `lp`, with every line live and no step recorded. */
 void workspace_load(workspace *w, const lp_problem *lp);
 
+/* Gives back the memory that only the passes need. */
+void workspace_trim(workspace *w);
+
 /* These set w->outcome and return NULL when memory ran out. */
 void *workspace_take(workspace *w, int64_t count, size_t size);
 void *buffer_extend(workspace *w, buffer *b, int64_t bytes);
+/* Room in w->scratch, whose content is lost. */
+void *take_scratch(workspace *w, int64_t bytes);
 #define TAKE(w, type, count) ((type *)workspace_take(w, count, sizeof(type)))
 
 static inline void declare_no_solution(workspace *w)
