@@ -1,5 +1,6 @@
 target_sources(cantle_objects PRIVATE
   compact.c
+  folding.c
   implied_bounds.c
   parallel_columns.c
   parallel_lines.c
@@ -14,5 +15,6 @@ target_sources(cantle_objects PRIVATE
   slack_columns.c
   steps.c
   substitutions.c
+  symmetry.c
   workspace.c
 )

@@ -2,19 +2,12 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
+#include "solver/presolve/line_table.h"
 #include "solver/presolve/screen.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-enum { NONE = -1, PROBE_EFFORT = 4 };
-
-/* Open addressing. It ends up with the least line of each hash, in whatever order threads fill it. */
-typedef struct {
-    _Atomic int32_t *slots;
-    uint64_t mask;
-    const uint64_t *hash;
-} line_table;
+enum { PROBE_EFFORT = 4 };
 
 /* Ratios are rounded to fp32, so that the last bits do not count. */
 static uint64_t hash_line(const axis *a, const axis *across, int32_t i)
@@ -51,46 +44,18 @@ static int hash_column(const workspace *w, int32_t col)
     return store_hash(&w->cols, &w->rows, col);
 }
 
-/* Returns the line that lost its place to a lesser one with the same hash, or NONE. */
-static int32_t insert(line_table table, int32_t i)
-{
-    for (uint64_t slot = table.hash[i] & table.mask;;) {
-        int32_t held = atomic_load_explicit(&table.slots[slot], memory_order_relaxed);
-        if (held != NONE && table.hash[held] != table.hash[i])
-            slot = (slot + 1) & table.mask;
-        else if (held != NONE && held < i)
-            return i;
-        else if (atomic_compare_exchange_weak(&table.slots[slot], &held, i))
-            return held;
-    }
-}
-
-static int32_t look_up(line_table table, int32_t i)
-{
-    for (uint64_t slot = table.hash[i] & table.mask;; slot = (slot + 1) & table.mask) {
-        int32_t held = atomic_load_explicit(&table.slots[slot], memory_order_relaxed);
-        if (held == NONE || table.hash[held] == table.hash[i])
-            return held;
-    }
-}
-
 /* Enters the lines of a->found, and clears the verdict of those that the table does not keep. */
 static void fill_table(line_table table, axis *a, int threads)
 {
-#pragma omp parallel num_threads(threads)
-    {
-#pragma omp for
-        for (uint64_t slot = 0; slot <= table.mask; slot++)
-            atomic_init(&table.slots[slot], NONE);
-#pragma omp for
-        for (int32_t word = 0; word < a->found.word_count; word++) {
-            for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1)
-                __builtin_prefetch(&table.slots[table.hash[lowest_member(word, bits)] & table.mask], 1);
-            for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1) {
-                int32_t loser = insert(table, lowest_member(word, bits));
-                if (loser != NONE)
-                    a->verdict[loser] = false;
-            }
+    line_table_clear(table, threads);
+#pragma omp parallel for num_threads(threads)
+    for (int32_t word = 0; word < a->found.word_count; word++) {
+        for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1)
+            __builtin_prefetch(&table.slots[table.hash[lowest_member(word, bits)] & table.mask], 1);
+        for (uint64_t bits = a->found.words[word]; bits; bits &= bits - 1) {
+            int32_t loser = line_table_insert(table, lowest_member(word, bits));
+            if (loser != NO_LINE)
+                a->verdict[loser] = false;
         }
     }
 }
@@ -101,7 +66,7 @@ static bool are_parallel(const axis *a, const axis *across, int32_t i, int32_t j
         return false;
     line first = line_of(a, i), second = line_of(a, j);
     double ratio = first_entry(first, across).value / first_entry(second, across).value;
-    int32_t other = NONE;
+    int32_t other = -1;
     FOR_LIVE (k, first, across) {
         other = next_live(second, across, other + 1);
         if (first.index[k] != second.index[other] || clean_sum(first.value[k], -ratio * second.value[other]) != 0)
@@ -119,8 +84,8 @@ static void find_followers(line_table table, axis *a, const axis *across, int th
         for (int32_t i = word * WORD_BITS; i < min_int(a->size, ((int64_t)word + 1) * WORD_BITS); i++) {
             if (bitset_has(a->found, i) ? a->verdict[i] : a->state[i].count <= 0)
                 continue;
-            leader[i] = look_up(table, i);
-            if (leader[i] != NONE && are_parallel(a, across, i, leader[i]))
+            leader[i] = line_table_find(table, i);
+            if (leader[i] != NO_LINE && are_parallel(a, across, i, leader[i]))
                 followers |= UINT64_C(1) << (i % WORD_BITS);
         }
         a->found.words[word] = followers;
@@ -133,13 +98,13 @@ static void hand_over_groups(workspace *w, axis *a, const axis *across, int32_t 
 {
     DRAIN (i, a->found) {
         int32_t leader = link[i];
-        link[i] = bitset_has(a->held, leader) ? link[leader] : NONE;
+        link[i] = bitset_has(a->held, leader) ? link[leader] : NO_LINE;
         link[leader] = i;
         bitset_add(a->held, leader);
     }
     DRAIN (leader, a->held) {
         int32_t size = 0;
-        for (int32_t i = leader; i != NONE; i = link[i])
+        for (int32_t i = leader; i != NO_LINE; i = link[i])
             group[size++] = (parallel_line){i, first_entry(line_of(a, i), across).value, 0};
         handle(w, group, size);
     }
@@ -151,9 +116,7 @@ void find_parallel_lines(workspace *w, axis *a, group_handler *handle)
     int32_t hashed = screen(w, a, PASS_PARALLEL, a == &w->rows ? hash_row : hash_column);
     if (hashed == 0)
         return;
-    int64_t slot_count = 1;
-    while (slot_count < (int64_t)hashed + a->live)
-        slot_count *= 2;
+    int64_t slot_count = (int64_t)line_table_mask((int64_t)hashed + a->live + 1) + 1;
     int64_t link_bytes = (slot_count + a->size) * (int64_t)sizeof(int32_t);
     if (!take_scratch(w, link_bytes + ((int64_t)a->live + 1) * (int64_t)sizeof(parallel_line)))
         return;

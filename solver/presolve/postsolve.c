@@ -73,6 +73,11 @@ static void price_kept_columns(const presolve *p, const recovery *to)
 static void recover(presolve *p, const double *x, const double *y, lp_point original, bool ray)
 {
     recovery to = {&p->work, original.x, original.y, p->scratch.x, ray};
+    if (p->folding.folded) {
+        unfold_point(&p->folding, x, y, p->work.threads);
+        x = p->folding.unfolded.x;
+        y = p->folding.unfolded.y;
+    }
     if (to.x)
         spread(x, p->reduced.cols.position, p->original.cols, p->work.threads, to.x);
     if (to.y)
@@ -100,7 +105,7 @@ void postsolve_dual_ray(presolve *p, const double *reduced, double *original)
     recover(p, NULL, reduced, (lp_point){NULL, original}, true);
 }
 
-void presolve_point(presolve *p, const lp_point *original, const lp_point *reduced)
+static void carry_through_reductions(presolve *p, const lp_point *original, const lp_point *reduced)
 {
     const lp_point *copy = p->unchanged ? reduced : &p->scratch;
     spread(original->x, NULL, p->original.cols, p->work.threads, copy->x);
@@ -110,5 +115,12 @@ void presolve_point(presolve *p, const lp_point *original, const lp_point *reduc
     carry_through_steps(&p->work, copy);
     gather(copy->x, p->reduced.cols.position, p->original.cols, reduced->x);
     gather(copy->y, p->reduced.rows.position, p->original.rows, reduced->y);
-    project(&p->reduced.lp, &(recovery){.w = &p->work, .x = reduced->x, .y = reduced->y});
+}
+
+void presolve_point(presolve *p, const lp_point *original, const lp_point *reduced)
+{
+    carry_through_reductions(p, original, p->folding.folded ? &p->folding.unfolded : reduced);
+    if (p->folding.folded)
+        fold_point(&p->folding, reduced);
+    project(presolve_reduced(p), &(recovery){.w = &p->work, .x = reduced->x, .y = reduced->y});
 }

@@ -84,33 +84,25 @@ static void parallel_round(schedule *s)
     repeat(s, local_round);
 }
 
-static void reduce(workspace *w, const presolve_settings *settings)
+static void reduce(schedule *s)
 {
-    schedule s = {w, settings, MOST_EFFORT_PER_ITEM * (size_of(w) + FREE_EFFORT), false};
-    run(&s, stack_short_rows);
-    if (w->reusable) {
-        run(&s, merge_parallel_rows);
-        run(&s, remove_settled_columns);
+    run(s, stack_short_rows);
+    if (s->w->reusable) {
+        run(s, merge_parallel_rows);
+        run(s, remove_settled_columns);
         return;
     }
-    repeat(&s, local_round);
-    repeat(&s, parallel_round);
-    run(&s, adopt_useful_bounds);
-    repeat(&s, local_round);
+    repeat(s, local_round);
+    repeat(s, parallel_round);
+    run(s, adopt_useful_bounds);
+    repeat(s, local_round);
 }
 
-static bool build(presolve *p, const presolve_settings *settings)
+/* Keeps the reductions, unless they are too few or end in no solution. */
+static bool conclude(presolve *p, int64_t original_size)
 {
     workspace *w = &p->work;
-    if (!workspace_init(w, &p->original, settings->threads))
-        return false;
-    w->reusable = settings->reusable;
-    workspace_load(w, &p->original);
-    int64_t size = size_of(w);
-    reduce(w, settings);
-    if (w->outcome == MEMORY_RAN_OUT)
-        return false;
-    p->unchanged = size - size_of(w) <= (size < LARGE_LP ? 0 : size / LEAST_SHARE);
+    p->unchanged = original_size - size_of(w) <= (original_size < LARGE_LP ? 0 : original_size / LEAST_SHARE);
     if (p->unchanged || (w->outcome == NO_SOLUTION && !w->reusable)) {
         pool_release(&w->memory);
         return true;
@@ -121,6 +113,21 @@ static bool build(presolve *p, const presolve_settings *settings)
     compact_vectors(w, &p->reduced);
     p->scratch = (lp_point){TAKE(w, double, w->cols.size), TAKE(w, double, w->rows.size)};
     return w->outcome != MEMORY_RAN_OUT;
+}
+
+static bool build(presolve *p, const presolve_settings *settings)
+{
+    workspace *w = &p->work;
+    if (!workspace_init(w, &p->original, settings->threads))
+        return false;
+    w->reusable = settings->reusable;
+    workspace_load(w, &p->original);
+    int64_t size = size_of(w);
+    schedule s = {w, settings, MOST_EFFORT_PER_ITEM * (size + FREE_EFFORT), false};
+    reduce(&s);
+    if (w->outcome == MEMORY_RAN_OUT || !conclude(p, size))
+        return false;
+    return w->reusable || !may_go_on(&s) || fold_lp(presolve_reduced(p), w->threads, &p->folding);
 }
 
 cantle_status presolve_create(const lp_problem *original, const presolve_settings *settings, presolve **out,
@@ -147,6 +154,7 @@ void presolve_destroy(presolve *p)
         return;
     pool memory = p->memory;
     pool_release(&p->work.memory);
+    pool_release(&p->folding.memory);
     pool_release(&memory);
 }
 
@@ -154,6 +162,8 @@ const lp_problem *presolve_reduced(const presolve *p)
 {
     if (p->work.outcome == NO_SOLUTION)
         return NULL;
+    if (p->folding.folded)
+        return &p->folding.lp;
     return p->unchanged ? &p->original : &p->reduced.lp;
 }
 

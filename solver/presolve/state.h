@@ -3,15 +3,17 @@
 #define CANTLE_SOLVER_PRESOLVE_STATE_H
 
 #include "solver/presolve/compact.h"
+#include "solver/presolve/folding.h"
 #include "solver/presolve/presolve.h"
 
 struct presolve {
     pool memory;
     lp_problem original;
-    bool unchanged; /* the reduced LP is the original, and what follows holds no memory */
+    bool unchanged; /* the reductions left the original as it was, and the next three hold no memory */
     workspace work;
     compact_lp reduced;
     lp_point scratch; /* over the original's lines */
+    folding folding;  /* of what the reductions left */
 };
 
 #endif

@@ -9,13 +9,19 @@
 #define SEEDS 20000
 #endif
 
+/* One seed in four gets three copies side by side, which fold into one. */
+static void load_for_seed(trial *t, int seed, dense_lp lp)
+{
+    trial_load(t, (dense_lp[]){lp, lp, lp}, seed % 4 ? 1 : 3);
+}
+
 static void planted_optimum_survives_the_round_trip(void **state)
 {
     int partly_reduced = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
         dense_lp lp = plant_optimum(seed, seed);
         trial t = {0};
-        trial_load(&t, &lp, 1);
+        load_for_seed(&t, seed, lp);
         trial_presolve(&t, (presolve_settings){0});
         trial_round_trip(&t);
         partly_reduced += t.reduced->rows > 0 && t.reduced->rows < lp.rows;
@@ -41,7 +47,7 @@ static void postsolve_barely_magnifies_the_errors_of_a_rough_point(void **state)
         uint64_t random = seed;
         dense_lp lp = plant_optimum(seed, seed + 1);
         trial t = {0};
-        trial_load(&t, &lp, 1);
+        load_for_seed(&t, seed, lp);
         trial_presolve(&t, (presolve_settings){0});
         presolve_point(t.presolve, &t.known, &t.inner);
         roughen(&random, 1e-4, t.reduced, t.inner);
@@ -71,7 +77,7 @@ static void check_rays(bool (*plant)(uint64_t, dense_lp *), void (*check)(trial 
         if (!plant(seed, &lp))
             continue;
         trial t = {0};
-        trial_load(&t, &lp, 1);
+        load_for_seed(&t, seed, lp);
         trial_presolve(&t, (presolve_settings){0});
         if (t.reduced) {
             scale_point(&t.lp, t.known, 0x1p60);
@@ -117,12 +123,12 @@ static void reusable_presolve_takes_other_costs_and_bounds(void **state)
         dense_lp lp;
         plant_dual_ray(seed, &lp);
         trial t = {0};
-        trial_load(&t, &lp, 1);
+        load_for_seed(&t, seed, lp);
         trial_presolve(&t, (presolve_settings){.reusable = true});
         int64_t nnz = -1;
         for (int update = 0; update < 3; update++) {
             lp = plant_optimum(seed, seed + update);
-            trial_load(&t, &lp, 1);
+            load_for_seed(&t, seed, lp);
             assert_ok(presolve_update(t.presolve, &t.lp, &error));
             t.reduced = presolve_reduced(t.presolve);
             trial_round_trip(&t);
@@ -146,7 +152,7 @@ static void presolve_stopped_at_any_pass_is_still_right(void **state)
         int countdown = 1 + seed % 12;
         dense_lp lp = plant_optimum(seed, seed);
         trial t = {0};
-        trial_load(&t, &lp, 1);
+        load_for_seed(&t, seed, lp);
         trial_presolve(&t, (presolve_settings){.should_stop = stop_at_zero, .user = &countdown});
         trial_round_trip(&t);
         assert_true(countdown >= 0);
@@ -155,12 +161,13 @@ static void presolve_stopped_at_any_pass_is_still_right(void **state)
     }
 }
 
+/* Each block comes twice. */
 static void load_blocks(trial *t, int count)
 {
     dense_lp *blocks = malloc(count * sizeof *blocks);
     assert_non_null(blocks);
     for (int b = 0; b < count; b++)
-        blocks[b] = plant_optimum(b, b);
+        blocks[b] = plant_optimum(b / 2, b / 2);
     trial_load(t, blocks, count);
     free(blocks);
 }
@@ -175,6 +182,7 @@ static void result_is_the_same_at_any_thread_count(void **state)
     }
     const lp_problem *a = t[0].reduced, *b = t[1].reduced;
     assert_true(a->rows == b->rows && a->cols == b->cols && a->offset == b->offset);
+    assert_in_range(a->cols, 1, t->lp.cols / 4);
     assert_int_equal(csr_nnz(&a->by_row), csr_nnz(&b->by_row));
     assert_memory_equal(a->by_row.value, b->by_row.value, csr_nnz(&a->by_row) * sizeof(double));
     assert_memory_equal(a->cost, b->cost, a->cols * sizeof(double));

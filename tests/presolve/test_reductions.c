@@ -14,7 +14,7 @@ static dense_lp core(void)
                       .row_bounds = {{4, INF}, {4, INF}, {4, INF}},
                       .col_bounds = {{0, 10}, {0, 10}, {0, 10}},
                       .x = {1, 1, 1},
-                      .y = {1, 1, 1}};
+                      .y = {1, 2, 3}};
 }
 
 /* The entries are in the core's rows, which stay tight. */
@@ -105,7 +105,7 @@ static void fixed_empty_and_one_sided_columns_go(void **state)
     dense_lp lp = core();
     add_column(&lp, ENTRIES(1, -1, 3), 2, 2, 2, -7);
     add_column(&lp, ENTRIES(0), -1, 5, 5, -1);
-    add_column(&lp, ENTRIES(-1, -3), 0.5, INF, 0.5, 6);
+    add_column(&lp, ENTRIES(-1, -3), 0.5, INF, 0.5, 9);
     trial *t = expect_left(state, lp, 0, 0);
     assert_memory_equal(t->outer.x, lp.x, lp.cols * sizeof(double));
 }
@@ -129,7 +129,7 @@ static void redundant_row_goes(void **state)
 static void ranged_row_loses_the_bound_that_it_cannot_reach(void **state)
 {
     dense_lp lp = core();
-    add_column(&lp, ENTRIES(-1, -3), 0, 1, 0, 6); /* held only by the upper bound below */
+    add_column(&lp, ENTRIES(-1, -3), 0, 1, 0, 9); /* held only by the upper bound below */
     lp.row_bounds[0][1] = 40;
     assert_true(expect_left(state, lp, 0, 0)->reduced->row_upper[0] == INF);
 }
@@ -196,6 +196,13 @@ static void parallel_rows_give_the_multiplier_to_the_tighter(void **state)
     assert_memory_equal(t->outer.y, lp.y, CORE * sizeof(double));
 }
 
+static void nearly_parallel_rows_both_stay(void **state)
+{
+    dense_lp lp = core();
+    add_row(&lp, ENTRIES(2, 1, 1 + 1e-9), 3, INF, 0);
+    expect_left(state, lp, 1, 0);
+}
+
 static void parallel_columns_of_one_price_merge(void **state)
 {
     dense_lp lp = core();
@@ -225,6 +232,21 @@ static void implied_bound_is_adopted_only_to_remove_a_row(void **state)
     assert_close(t->reduced->col_upper[2], 10, 0);
 }
 
+static void symmetric_lp_is_folded(void **state)
+{
+    dense_lp lp = core();
+    lp.y[0] = lp.y[1] = lp.y[2];
+    add_row(&lp, ENTRIES(1, -1, 0), -1, INF, 0);
+    add_row(&lp, ENTRIES(0, 1, -1), -1, INF, 0);
+    add_row(&lp, ENTRIES(-1, 0, 1), -1, INF, 0);
+    trial *t = expect_left(state, lp, -1, -2);
+    assert_int_equal(csr_nnz(&t->reduced->by_row), 1);
+    assert_close(t->reduced->by_row.value[0], 4, 0);
+    assert_close(t->inner.y[0], 9, 0);
+    lp.row_bounds[5][0] = -2;
+    expect_left(state, lp, 3, 0);
+}
+
 static void plain_infeasibility_and_unboundedness_are_found(void **state)
 {
     dense_lp lps[] = {core(), core(), core(), core(), core()};
@@ -232,7 +254,7 @@ static void plain_infeasibility_and_unboundedness_are_found(void **state)
     add_row(&lps[1], ENTRIES(1), 11, INF, 0);
     add_row(&lps[2], ENTRIES(1, 1), 21, INF, 0);
     add_row(&lps[3], ENTRIES(2, 1, 1), -INF, 3, 0);
-    add_column(&lps[4], ENTRIES(1, 3), 0, INF, 0, -5);
+    add_column(&lps[4], ENTRIES(1, 3), 0, INF, 0, -9);
     for (size_t k = 0; k < sizeof lps / sizeof *lps; k++)
         assert_null(reduce(state, lps[k])->reduced);
 }
@@ -281,9 +303,11 @@ int main(void)
         cmocka_unit_test(doubleton_hands_over_bounds_and_gets_its_multiplier_back),
         cmocka_unit_test(implied_free_column_is_substituted_unless_its_pivot_is_small),
         cmocka_unit_test(parallel_rows_give_the_multiplier_to_the_tighter),
+        cmocka_unit_test(nearly_parallel_rows_both_stay),
         cmocka_unit_test(parallel_columns_of_one_price_merge),
         cmocka_unit_test(dearer_parallel_column_goes_only_if_the_cheaper_has_no_limit),
         cmocka_unit_test(implied_bound_is_adopted_only_to_remove_a_row),
+        cmocka_unit_test(symmetric_lp_is_folded),
         cmocka_unit_test(plain_infeasibility_and_unboundedness_are_found),
         cmocka_unit_test(bound_that_overflows_leaves_the_lp_to_the_caller),
         cmocka_unit_test(update_needs_a_reusable_presolve),
