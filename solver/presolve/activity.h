@@ -4,6 +4,9 @@
 
 #include "solver/presolve/workspace.h"
 
+/* A term this large counts as infinite: taking it out of a sum again would leave little of the others. */
+#define HUGE_TERM 1e8
+
 /* One end of the range. */
 typedef struct {
     double sum; /* of the finite terms */
@@ -16,7 +19,7 @@ typedef struct {
 
 static inline void extreme_add(extreme *e, double term)
 {
-    bool infinite = fabs(term) == INFINITY;
+    bool infinite = fabs(term) >= HUGE_TERM;
     e->sum += infinite ? 0 : term;
     e->infinite_terms += infinite;
 }
@@ -40,7 +43,7 @@ static inline activity activity_of(const workspace *w, line entries)
 /* The end without one of its terms; `infinity` where another term is infinite. */
 static inline double extreme_without(extreme e, double term, double infinity)
 {
-    if (isinf(term))
+    if (fabs(term) >= HUGE_TERM)
         return e.infinite_terms == 1 ? e.sum : infinity;
     return e.infinite_terms == 0 ? e.sum - term : infinity;
 }

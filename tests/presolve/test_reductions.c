@@ -187,6 +187,14 @@ static void implied_free_column_is_substituted_unless_its_pivot_is_small(void **
     expect_left(state, lp, 1, 1);
 }
 
+static void huge_bound_does_not_make_a_column_look_free(void **state)
+{
+    dense_lp lp = core();
+    add_column(&lp, ENTRIES(1, 3), 0, 1e19, 1, 0);
+    add_row(&lp, ENTRIES(1, 2, 0, 1), 4, 4, 0.5);
+    expect_left(state, lp, 1, 1);
+}
+
 static void parallel_rows_give_the_multiplier_to_the_tighter(void **state)
 {
     dense_lp lp = core();
@@ -302,6 +310,7 @@ int main(void)
         cmocka_unit_test(costly_slack_goes_only_with_its_row),
         cmocka_unit_test(doubleton_hands_over_bounds_and_gets_its_multiplier_back),
         cmocka_unit_test(implied_free_column_is_substituted_unless_its_pivot_is_small),
+        cmocka_unit_test(huge_bound_does_not_make_a_column_look_free),
         cmocka_unit_test(parallel_rows_give_the_multiplier_to_the_tighter),
         cmocka_unit_test(nearly_parallel_rows_both_stay),
         cmocka_unit_test(parallel_columns_of_one_price_merge),
