@@ -35,5 +35,6 @@ configure() {
 
 # Runs the tests of the folder given first, with the CTest options after it.
 run_tests() {
-    ctest --output-on-failure --no-tests=error --test-dir "$@"
+    # Tests run side by side, so an idle OpenMP thread must sleep and not spin.
+    OMP_WAIT_POLICY=passive ctest --parallel "$(nproc)" --output-on-failure --no-tests=error --test-dir "$@"
 }
