@@ -25,7 +25,7 @@ install_packages() {
 }
 
 install_build_packages() {
-    install_packages gcc g++ libc6-dev cmake ninja-build pkg-config libarchive-dev libjansson-dev ocl-icd-opencl-dev "$@"
+    install_packages gcc g++ libc6-dev cmake ninja-build libarchive-dev libjansson-dev ocl-icd-opencl-dev
 }
 
 # Configures the folder given first, with the CMake options after it. A folder that exists keeps its generator.
