@@ -16,7 +16,7 @@ add_executable(cantle_cli
   statistics.c
   suggest.c
 )
-set_target_properties(cantle_cli PROPERTIES OUTPUT_NAME cantle BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(cantle_cli PROPERTIES OUTPUT_NAME cantle BUILD_RPATH $ORIGIN)
 target_include_directories(cantle_cli SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(cantle_cli PRIVATE cantle cantle_flags ${JANSSON_LIBRARY} m)
 
