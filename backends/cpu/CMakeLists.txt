@@ -1,11 +1,17 @@
-target_sources(cantle_objects PRIVATE backend.c)
+target_sources(cantle_objects PRIVATE backend.c team.c)
+
+# Without contraction an element gets the same bits in a vector loop and in its remainder, wherever a thread's share ends.
+set(kernel_flags -fno-trapping-math -fno-math-errno -ffp-contract=off)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Keep loads unconditional, and take the tests for absent arrays out of the loops.
+  list(APPEND kernel_flags -fno-tree-sink --param=max-unswitch-insns=400)
+endif()
 
 set(instruction_sets base)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512)
-  # The tunings make the compiler use gathers and full-width vectors.
-  set(avx2_flags -mavx2 -mfma -mtune=skylake)
-  set(avx512_flags -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma -mtune=skylake-avx512 -mprefer-vector-width=512)
+  set(avx2_flags -mavx2)
+  set(avx512_flags -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512)
 endif()
 
 foreach(set ${instruction_sets})
@@ -18,6 +24,6 @@ foreach(set ${instruction_sets})
 ]] @ONLY)
     target_sources(cantle_objects PRIVATE ${source})
     set_source_files_properties(${source} TARGET_DIRECTORY cantle_objects
-      PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno;-ffp-contract=fast;${${set}_flags}")
+      PROPERTIES COMPILE_OPTIONS "${kernel_flags};${${set}_flags}")
   endforeach()
 endforeach()

@@ -1,7 +1,7 @@
 /* The CPU back end. A launch runs at once, and a batch is a list that one team of threads works through. */
 #include "backends/arguments.h"
 #include "backends/core_operations.h"
-#include "backends/cpu/kernels.h"
+#include "backends/cpu/team.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/pool.h"
@@ -11,30 +11,17 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    CACHE_LINE = 64,
-    MAP_GROUP_SIZE = 1024,
-    /* Inside a team a step costs a barrier, not a wake-up, so threads pay sooner than PARALLEL_MIN_WORK says. */
-    BATCH_WORK_FACTOR = 2
-};
-
-typedef struct {
-    cpu_kernel kernel;
-    walk_id walk;
-    op_id id;
-    int64_t work;
-    word where[MAX_FIELDS], op[MAX_FIELDS];
-} task;
+enum { MAP_GROUP_SIZE = 1024 };
 
 typedef struct {
     pool memory;
     task *tasks;
-    int64_t count, capacity, largest_work;
+    int64_t count, capacity;
 } task_list;
 
 typedef struct {
     queue base;
-    int threads;
+    team workers;
     const cpu_kernels *fp64, *fp32;
     task_list *recording;
 } cpu_queue;
@@ -47,7 +34,7 @@ static const char *choose_kernels(cpu_queue *q)
         q->fp64 = &cpu_kernels_avx512_64, q->fp32 = &cpu_kernels_avx512_32;
         return "CPU with AVX-512";
     }
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    if (__builtin_cpu_supports("avx2")) {
         q->fp64 = &cpu_kernels_avx2_64, q->fp32 = &cpu_kernels_avx2_32;
         return "CPU with AVX2";
     }
@@ -77,7 +64,7 @@ static cantle_status open_queue(int index, int threads, queue **out, cantle_erro
     cpu_queue *q = malloc(sizeof *q);
     if (!q)
         return OUT_OF_MEMORY(error, "a queue");
-    *q = (cpu_queue){.base = {&cpu_backend}, .threads = threads};
+    *q = (cpu_queue){.base = {&cpu_backend}, .workers = {.threads = threads}};
     choose_kernels(q);
     *out = &q->base;
     return CANTLE_OK;
@@ -109,7 +96,7 @@ static void release(queue *q, void *block)
 
 static void copy_bytes(const queue *q, char *to, const char *from, int64_t bytes)
 {
-    int parts = threads_for(bytes / 16, ((const cpu_queue *)q)->threads);
+    int parts = threads_for(bytes / 16, ((const cpu_queue *)q)->workers.threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++) {
         int64_t first = share_start(bytes, part, parts);
@@ -134,30 +121,11 @@ static cantle_status wait_for_queue(queue *q, cantle_error *error)
     return CANTLE_OK;
 }
 
-static void run_share(const task *t, int part, int parts)
-{
-    t->kernel((int)t->walk, (int)t->id, t->where, t->op, part, parts);
-}
-
-static void run_tasks(const task *tasks, int64_t count, int threads)
-{
-    if (threads == 1) {
-        for (int64_t k = 0; k < count; k++)
-            run_share(&tasks[k], 0, 1);
-        return;
-    }
-#pragma omp parallel num_threads(threads)
-    for (int64_t k = 0; k < count; k++) {
-        run_share(&tasks[k], omp_get_thread_num(), omp_get_num_threads());
-#pragma omp barrier
-    }
-}
-
 static cantle_status submit(cpu_queue *q, const task *next, cantle_error *error)
 {
     task_list *list = q->recording;
     if (!list) {
-        run_tasks(next, 1, threads_for(next->work, q->threads));
+        team_run(&q->workers, next, 1);
         return CANTLE_OK;
     }
     if (list->count == list->capacity) {
@@ -168,7 +136,6 @@ static cantle_status submit(cpu_queue *q, const task *next, cantle_error *error)
         list->capacity = 2 * list->count + 16;
     }
     list->tasks[list->count++] = *next;
-    list->largest_work = max_int(list->largest_work, next->work);
     return CANTLE_OK;
 }
 
@@ -181,7 +148,8 @@ static cantle_status fused(queue *base, const device_matrix *a, buffer x, const 
                            cantle_error *error)
 {
     cpu_queue *q = (cpu_queue *)base;
-    task next = {kernels_for(q, epilogue)->product, a->walk, epilogue->id, a->nnz + a->rows, {{0}}, {{0}}};
+    task next = {kernels_for(q, epilogue)->product,    a->walk, epilogue->id,
+                 a->nnz + ROW_COST * (int64_t)a->rows, {{0}},   {{0}}};
     matrix_args arrays = a->arrays;
     arrays.x = x;
     pack_view(matrix_signature, &arrays, epilogue->precision, next.where);
@@ -198,7 +166,7 @@ static cantle_status fused(queue *base, const device_matrix *a, buffer x, const 
 static cantle_status launch(queue *base, const span_args *span, const operation *map, cantle_error *error)
 {
     cpu_queue *q = (cpu_queue *)base;
-    task next = {.kernel = kernels_for(q, map)->map, .id = map->id, .work = span->count};
+    task next = {.kernel = kernels_for(q, map)->map, .id = map->id, .work = ROW_COST * span->count};
     span_args grouped = *span;
     grouped.groups = min_int(divide_up(span->count, MAP_GROUP_SIZE), MAX_TOTAL_GROUPS);
     pack_view(span_signature, &grouped, map->precision, next.where);
@@ -228,7 +196,7 @@ static cantle_status end_batch(queue *q, void **batch, cantle_error *error)
 static cantle_status replay(queue *q, void *batch, cantle_error *error)
 {
     const task_list *list = batch;
-    run_tasks(list->tasks, list->count, threads_for(list->largest_work * BATCH_WORK_FACTOR, ((cpu_queue *)q)->threads));
+    team_run(&((cpu_queue *)q)->workers, list->tasks, list->count);
     return CANTLE_OK;
 }
 

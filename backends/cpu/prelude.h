@@ -17,6 +17,15 @@ typedef float real;
 #define FUNCTION static inline __attribute__((always_inline))
 #define FRESH(address) (*(address))
 
+/* A loop is vectorised best when its loads and stores are unconditional. */
+#define READ_IF(needed, place, otherwise) either(needed, place, otherwise)
+#define WRITE_IF(needed, place, value) ((place) = (value))
+
+FUNCTION real either(bool first, real a, real b)
+{
+    return first ? a : b;
+}
+
 FUNCTION uint32_t bits_of(float value)
 {
     uint32_t bits;

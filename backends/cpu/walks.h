@@ -1,117 +1,107 @@
-/* The CPU's walks of each layout. One call folds one unit of work: up to GROUP_SIZE consecutive rows. */
+/* The CPU's walks of each layout. A walk folds units of work (rows, blocks, slices or pieces) into a run of sums. */
 #ifndef CANTLE_BACKENDS_CPU_WALKS_H
 #define CANTLE_BACKENDS_CPU_WALKS_H
 
-#include "backends/cpu/prelude.h"
+#include "backends/cpu/walk_slices.h"
 
 #include "core/ops/list.h"
 #include "core/parallel.h"
 
+/* Consecutive rows that await their epilogue. */
 typedef struct {
+    real sum[GROUP_SIZE + SLICE_LANES] __attribute__((aligned(64)));
     int32_t first, count;
-    real sum[GROUP_SIZE + SLICE_LANES];
 } row_run;
 
-enum { SIMD_LANES = 8 };
+/* Enough sums side by side to hide the latency of an addition. */
+enum { ROW_LANES = 8, ROW_PACKS = ROW_LANES / PACK_SIZE };
 
-FUNCTION real fold_entries(const matrix_view *a, int fold, int64_t first, int64_t end, bool wide)
+FUNCTION real fold_in_lanes(const matrix_view *a, int fold, int64_t first, int64_t end)
+{
+    pack packs[ROW_PACKS] = {0};
+    for (; first < end; first += ROW_LANES)
+        for (int64_t k = 0; k < ROW_PACKS; k++) {
+            int64_t entry = first + k * PACK_SIZE;
+            pack values = a->value ? load_pack(a->value + entry) : SPREAD(1);
+            packs[k] = pack_join(fold, packs[k], pack_term(fold, values, GATHER(a->x, a->index + entry)));
+        }
+    for (int half = ROW_PACKS / 2; half; half /= 2)
+        for (int k = 0; k < half; k++)
+            packs[k] = pack_join(fold, packs[k], packs[k + half]);
+    real even = packs[0][0], odd = packs[0][1];
+    for (int k = 2; k < PACK_SIZE; k += 2) {
+        even = fold_join(fold, even, packs[0][k]);
+        odd = fold_join(fold, odd, packs[0][k + 1]);
+    }
+    return fold_join(fold, even, odd);
+}
+
+FUNCTION real fold_entries(const matrix_view *a, int fold, int64_t first, int64_t end)
 {
     real sum = 0;
-    if (wide && end - first >= SIMD_LANES) {
-        real lane[SIMD_LANES] = {0};
-        for (; first + SIMD_LANES <= end; first += SIMD_LANES)
-            for (int k = 0; k < SIMD_LANES; k++)
-                lane[k] = fold_join(fold, lane[k], entry_term(a, fold, first + k));
-        for (int half = SIMD_LANES / 2; half; half /= 2)
-            for (int k = 0; k < half; k++)
-                lane[k] = fold_join(fold, lane[k], lane[k + half]);
-        sum = lane[0];
+    if (fold != FOLD_LOG && end - first >= ROW_LANES) {
+        int64_t rest = end - ((end - first) & (ROW_LANES - 1));
+        sum = fold_in_lanes(a, fold, first, rest);
+        first = rest;
     }
-    for (; first < end; first++)
+    /* The constant bound keeps the compiler from vectorising so short a loop. */
+#pragma GCC unroll 8
+    for (int k = 0; k < ROW_LANES - 1; k++, first++) {
+        if (first == end)
+            return sum;
         sum = fold_join(fold, sum, entry_term(a, fold, first));
+    }
+    for (; fold == FOLD_LOG && first < end; first++)
+        sum += entry_term(a, fold, first);
     return sum;
 }
 
-FUNCTION void fold_run(const matrix_view *a, int fold, bool wide, row_run *run)
+FUNCTION void fold_each_row(const matrix_view *a, int fold, row_run *run)
 {
-    for (int k = 0; k < run->count; k++)
-        run->sum[k] = fold_entries(a, fold, row_start(a, run->first + k), row_start(a, run->first + k + 1), wide);
+    int64_t row = run->first, first = row_start(a, row);
+    for (int k = 0, count = run->count; k < count; k++) {
+        int64_t end = row_start(a, row + k + 1);
+        run->sum[k] = fold_entries(a, fold, first, end);
+        first = end;
+    }
 }
 
-FUNCTION void take_rows(const matrix_view *a, int64_t unit, row_run *run)
+FUNCTION void fold_run(const matrix_view *a, int fold, row_run *run)
 {
-    run->first = (int32_t)(unit * GROUP_SIZE);
-    run->count = (int32_t)min_int(GROUP_SIZE, a->units - run->first);
+    if (fold == FOLD_PRODUCT && a->value && a->start) /* the usual case gets a loop without these tests */
+        fold_each_row(a, FOLD_PRODUCT, run);          /* NOLINT(bugprone-branch-clone) */
+    else
+        fold_each_row(a, fold, run);
 }
 
-FUNCTION void walk_block(const matrix_view *a, int fold, int64_t unit, row_run *run)
+FUNCTION void take_block(const matrix_view *a, int fold, int64_t unit, row_run *run)
 {
     row_block block = a->blocks[unit];
     run->first = block.row;
     run->count = block.piece < 0 ? block.rows : 0;
-    fold_run(a, fold, true, run);
     if (block.piece >= 0)
-        a->partial[block.piece] = fold_entries(a, fold, block.first_entry, block.first_entry + block.entries, true);
+        a->partial[block.piece] = fold_entries(a, fold, block.first_entry, block.first_entry + block.entries);
 }
 
-/* `form` is a constant at each call, so each encoding gets a loop of its own. */
-FUNCTION void fold_lanes(const matrix_view *a, int fold, row_slice slice, uint32_t form, real *restrict lane)
+/* Pieces come before all whole rows, so the rows of consecutive slices are consecutive. */
+FUNCTION int64_t walk_slices(const matrix_view *a, int fold, int64_t unit, int64_t end, row_run *run)
 {
-    int entries = SLICE_STEPS(slice.shape) * SLICE_LANES;
-    const uint8_t *data = a->packed + (int64_t)slice.offset * SLICE_UNIT;
-    const uint8_t *values = data + (int64_t)entries * (form & SLICE_WIDE ? 4 : 2);
-    const real *x = a->x + slice.base, *dictionary = a->dictionary, same = dictionary[SLICE_CODE(slice.shape)];
-    for (int step = 0; step < entries; step += SLICE_LANES)
-#pragma omp simd
-        for (int k = 0; k < SLICE_LANES; k++) {
-            int32_t index = form & SLICE_WIDE ? ((const int32_t *)data)[step + k] : ((const uint16_t *)data)[step + k];
-            int32_t stored = index != (form & SLICE_WIDE ? -1 : NARROW_PADDING);
-            real value = form & SLICE_FULL    ? ((const real *)values)[step + k]
-                         : form & SLICE_CODED ? dictionary[values[step + k]]
-                                              : same;
-            real term = fold_term(fold, value, x[index & -stored]);
-            lane[k] = fold_join(fold, lane[k], stored ? term : 0);
-        }
-}
-
-FUNCTION void fold_values(const matrix_view *a, int fold, row_slice slice, uint32_t index_form, real *lane)
-{
-    if (slice.shape & SLICE_FULL)
-        fold_lanes(a, fold, slice, index_form | SLICE_FULL, lane);
-    else if (slice.shape & SLICE_CODED)
-        fold_lanes(a, fold, slice, index_form | SLICE_CODED, lane);
-    else
-        fold_lanes(a, fold, slice, index_form, lane);
-}
-
-/* Writes SLICE_LANES sums, of which the first are the rows'. */
-FUNCTION void fold_slice(const matrix_view *a, int fold, row_slice slice, real *sums)
-{
-    real lane[SLICE_LANES] = {0};
-    if (slice.shape & SLICE_WIDE)
-        fold_values(a, fold, slice, SLICE_WIDE, lane);
-    else
-        fold_values(a, fold, slice, 0, lane);
-    memcpy(sums, lane, sizeof lane);
-    for (int level = 1; level <= SLICE_ROW_LOG_LANES(slice.shape); level++)
-        for (int64_t k = 0; k < SLICE_LANES >> level; k++)
-            sums[k] = fold_join(fold, sums[2 * k], sums[2 * k + 1]);
-}
-
-/* Pieces come before all whole rows, so a group's rows are consecutive. */
-FUNCTION void walk_slices(const matrix_view *a, int fold, int64_t unit, row_run *run)
-{
-    run->first = run->count = 0;
-    for (int k = 0; k < GROUP_SLICES; k++) {
-        row_slice slice = a->slices[unit * GROUP_SLICES + k];
-        fold_slice(a, fold, slice, run->sum + run->count);
+    int32_t first = 0, count = 0;
+    for (; unit < end && count < GROUP_SIZE; unit++) {
+        row_slice slice = a->slices[unit];
+        if (!SLICE_ROWS(slice.shape))
+            continue;
+        fold_slice(a, fold, slice, run->sum + count);
         if (slice.shape & SLICE_IS_PIECE) {
-            a->partial[slice.row] = run->sum[run->count];
+            a->partial[slice.row] = run->sum[count];
         } else {
-            run->first = run->count ? run->first : slice.row;
-            run->count += SLICE_ROWS(slice.shape);
+            first = count ? first : slice.row;
+            count += SLICE_ROWS(slice.shape);
         }
     }
+    run->first = first;
+    run->count = count;
+    return unit;
 }
 
 FUNCTION void walk_piece(const matrix_view *a, int fold, int64_t unit, row_run *run)
@@ -124,38 +114,38 @@ FUNCTION void walk_piece(const matrix_view *a, int fold, int64_t unit, row_run *
         run->sum[0] = fold_join(fold, run->sum[0], a->partial[piece.first + k]);
 }
 
-FUNCTION void walk_unit(const matrix_view *a, walk_id walk, int fold, int64_t unit, row_run *run)
+/* Fills the run from some of the units before `end`, and returns the first that it left. */
+FUNCTION int64_t walk_units(const matrix_view *a, walk_id walk, int fold, int64_t unit, int64_t end, row_run *run)
 {
-    if (walk == WALK_SLICES) {
-        walk_slices(a, fold, unit, run);
-    } else if (walk == WALK_BLOCKS) {
-        walk_block(a, fold, unit, run);
-    } else if (walk == WALK_PARTIALS) {
+    if (walk == WALK_SLICES)
+        return walk_slices(a, fold, unit, end, run);
+    if (walk == WALK_PARTIALS) {
         walk_piece(a, fold, unit, run);
-    } else {
-        take_rows(a, unit, run);
-        fold_run(a, fold, a->log_lanes > 0, run);
+        return unit + 1;
     }
+    if (walk == WALK_BLOCKS) {
+        take_block(a, fold, unit, run);
+    } else {
+        run->first = (int32_t)unit;
+        run->count = (int32_t)min_int(GROUP_SIZE, end - unit);
+    }
+    fold_run(a, fold, run);
+    return unit + (walk == WALK_BLOCKS ? 1 : run->count);
 }
 
-static int64_t count_units(const matrix_view *a, walk_id walk)
-{
-    return divide_up(a->units, walk == WALK_ROWS ? GROUP_SIZE : walk == WALK_SLICES ? GROUP_SLICES : 1);
-}
-
-/* A measure, rising with `unit`, of the work before it: a row costs about as much as two entries. */
+/* A measure, rising with `unit`, of the work before it: a row costs about as much as ROW_COST entries. */
 static int64_t work_before(const matrix_view *a, walk_id walk, int64_t unit)
 {
     if (walk == WALK_SLICES)
-        return a->slices[unit * GROUP_SLICES].offset + unit * GROUP_SLICES * 8;
+        return a->wide_start[unit];
     if (walk == WALK_BLOCKS)
-        return a->blocks[unit].first_entry + 2 * (int64_t)a->blocks[unit].row;
-    return walk == WALK_ROWS ? row_start(a, unit * GROUP_SIZE) + 2 * unit * GROUP_SIZE : unit;
+        return a->blocks[unit].first_entry + ROW_COST * (int64_t)a->blocks[unit].row;
+    return walk == WALK_ROWS ? row_start(a, unit) + ROW_COST * unit : unit;
 }
 
 static int64_t first_unit(const matrix_view *a, walk_id walk, int part, int parts)
 {
-    int64_t low = 0, high = count_units(a, walk);
+    int64_t low = 0, high = a->units;
     if (part == 0 || part == parts || high == 0)
         return part ? high : 0;
     int64_t target = share_start(work_before(a, walk, high - 1) + 1, part, parts);

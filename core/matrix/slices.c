@@ -3,13 +3,17 @@
 #include "core/matrix/layouts.h"
 #include "core/parallel.h"
 
+/* A CPU reads a value faster than it looks one up, until the matrix outgrows its caches. */
+enum { CPU_LEAST_CODED_ENTRIES = 1 << 21 };
+
 typedef struct {
     const csr *a;
     const int32_t *order, *col_place;
     int depth;
     cantle_type precision;
     dictionary *codes;
-    row_slice *slices; /* NULL while counting */
+    uint32_t varied_form; /* of a slice whose values are in the dictionary, but not all alike */
+    row_slice *slices;    /* NULL while counting */
     row_piece *pieces;
     int64_t slice_count;
     int32_t piece_count;
@@ -84,7 +88,7 @@ static void choose_encoding(const packer *p, row_slice *slice)
             bool first = lowest == INT32_MAX;
             if (form != SLICE_FULL && (first || value_bits(value) != value_bits(p->codes->values[code]))) {
                 code = dictionary_code(p->codes, value);
-                form = code == NO_CODE ? SLICE_FULL : first ? 0 : SLICE_CODED;
+                form = code == NO_CODE ? SLICE_FULL : first ? 0 : p->varied_form;
             }
             int32_t column = column_of(p, entry);
             lowest = column < lowest ? column : lowest;
@@ -157,6 +161,8 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     p->order = source->row_order ? source->row_order : order_for_slices(memory->device, p->a, staging);
     p->col_place = source->col_place;
     p->depth = slice_depth(memory->device, csr_nnz(p->a));
+    p->varied_form =
+        memory->device->traits.is_gpu || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
     if (!p->order)
         return false;
     packer counted = *p;
@@ -165,6 +171,16 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     p->pieces = POOL_ARRAY(staging, row_piece, counted.piece_count);
     p->codes = POOL_ARRAY(staging, dictionary, 1);
     return !staging->failed;
+}
+
+static void request_work_before(arena *memory, const packer *p, buffer *target)
+{
+    int64_t *before = POOL_ARRAY(&memory->staging, int64_t, p->slice_count);
+    for (int64_t k = 0, work = 0; before && k < p->slice_count; k++) {
+        before[k] = work;
+        work += SLICE_STEPS(p->slices[k].shape) * SLICE_LANES + ROW_COST * SLICE_ROWS(p->slices[k].shape);
+    }
+    arena_request(memory, target, CANTLE_INT64, p->slice_count, before);
 }
 
 void request_slices(arena *memory, const matrix_source *source, matrix *out)
@@ -193,6 +209,8 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
     request_table(memory, out, &arrays->packed, bytes, packed);
     request_reals(memory, out, &arrays->dictionary, DICTIONARY_SIZE, p.codes->values);
     request_pieces(memory, p.pieces, p.piece_count, out);
+    if (!memory->device->traits.is_gpu)
+        request_work_before(memory, &p, &arrays->wide_start);
     if (!source->row_order)
         request_table(memory, out, &arrays->row_order, p.a->rows * (int64_t)sizeof *p.order, p.order);
 }

@@ -20,6 +20,12 @@
 
 #define REAL_INFINITY ((real)INFINITY)
 
+/* An access that may be skipped, or made all the same where a prelude finds that faster. */
+#ifndef READ_IF
+#define READ_IF(needed, place, otherwise) ((needed) ? (place) : (otherwise))
+#define WRITE_IF(needed, place, value) ((needed) ? (void)((place) = (value)) : (void)0)
+#endif
+
 FUNCTION real lesser(real a, real b)
 {
     return b < a ? b : a;

@@ -10,6 +10,7 @@
 #define GROUP_SLICES (GROUP_SIZE / SLICE_LANES)
 #define BLOCK_ENTRIES 1024 /* 8 KiB of fp64 products: several groups fit on one compute unit */
 #define DICTIONARY_SIZE 256
+#define ROW_COST 3 /* in entries, when a CPU shares out work */
 
 /* One part of a row that is too long for one slice or block. The parts' sums are joined in order. */
 typedef struct {
@@ -49,8 +50,8 @@ typedef struct __attribute__((aligned(16))) {
 
 #define matrix_FIELDS(ARRAY, INTEGER, REAL) \
     ARRAY(const real, x) \
-    ARRAY(const int32_t, start) /* CSR offsets are here or in wide_start */ \
-    ARRAY(const int64_t, wide_start) \
+    ARRAY(const int32_t, start)      /* CSR offsets are here or in wide_start */ \
+    ARRAY(const int64_t, wide_start) /* for slices on a CPU, the work before each */ \
     ARRAY(const int32_t, index) \
     ARRAY(const real, value) /* null: all are 1 */ \
     ARRAY(const row_block, blocks) \

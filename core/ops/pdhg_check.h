@@ -66,7 +66,8 @@ FUNCTION void check_columns_apply(const check_columns_view *op, int64_t j, real 
 {
     real x = op->next[j], cost = op->cost[j], reduced = cost - op->product[j];
     add_distances(op->steps[j], x, op->reflected[j] - x, op->anchor[j], totals);
-    real from_zero = op->origin ? op->origin[j] + x : x, from_bound = x - (reduced > 0 ? op->lower[j] : op->upper[j]);
+    real from_zero = op->origin ? op->origin[j] + x : x,
+         from_bound = x - READ_IF(reduced > 0, op->lower[j], op->upper[j]);
     bool bounded = fabs(from_bound) < REAL_INFINITY, near = fabs(from_bound) <= fabs(from_zero);
     totals[TOTAL_OBJECTIVE] += cost * x;
     totals[TOTAL_RESIDUAL] += bounded ? 0 : reduced * reduced;

@@ -74,13 +74,13 @@ FUNCTION real line_step(float packed)
 FUNCTION real line_lower(uint32_t flags, GLOBAL const real *lower, int32_t i)
 {
     real implied = flags & LOWER_INFINITE ? -REAL_INFINITY : 0;
-    return flags & LOWER_STORED ? lower[i] : implied;
+    return READ_IF(flags & LOWER_STORED, lower[i], implied);
 }
 
 FUNCTION real line_upper(uint32_t flags, GLOBAL const real *upper, int32_t i, real lower)
 {
     real finite = flags & UPPER_IS_LOWER ? lower : 0, implied = flags & UPPER_INFINITE ? REAL_INFINITY : finite;
-    return flags & UPPER_STORED ? upper[i] : implied;
+    return READ_IF(flags & UPPER_STORED, upper[i], implied);
 }
 
 FUNCTION uint32_t bound_flags(real lower, real upper)
@@ -139,8 +139,8 @@ FUNCTION primal_step_state primal_step_load(const primal_step_view *op, int32_t 
     line.step = op->control[CONTROL_PRIMAL_STEP] * line_step(op->steps[j]);
     line.lower = line_lower(flags, op->lower, j);
     line.upper = line_upper(flags, op->upper, j, line.lower);
-    line.cost = flags & COST_STORED ? op->cost[j] : 0;
-    real anchor = flags & ANCHOR_STORED ? op->anchor[j] : 0;
+    line.cost = READ_IF(flags & COST_STORED, op->cost[j], 0);
+    real anchor = READ_IF(flags & ANCHOR_STORED, op->anchor[j], 0);
     line.x = anchor + halpern_weight(op->control[CONTROL_COUNT] + op->offset) * (line.reflected - anchor);
     return line;
 }
@@ -149,8 +149,7 @@ FUNCTION void primal_step_finish(const primal_step_view *op, primal_step_state l
 {
     real next = clamped(line.x - line.step * (line.cost - product), line.lower, line.upper);
     real reflected = next + (next - line.x);
-    if (reflected != line.reflected) /* most columns rest on a bound */
-        op->reflected[j] = reflected;
+    WRITE_IF(reflected != line.reflected, op->reflected[j], reflected); /* most columns rest on a bound */
     if (op->next)
         op->next[j] = next;
 }
@@ -173,7 +172,7 @@ FUNCTION dual_step_state dual_step_load(const dual_step_view *op, int32_t i)
     line.weight = halpern_weight(op->control[CONTROL_COUNT] + op->offset + 1);
     line.lower = line_lower(flags, op->lower, i);
     line.upper = line_upper(flags, op->upper, i, line.lower);
-    line.anchor = flags & ANCHOR_STORED ? op->anchor[i] : 0;
+    line.anchor = READ_IF(flags & ANCHOR_STORED, op->anchor[i], 0);
     return line;
 }
 
@@ -181,8 +180,7 @@ FUNCTION void dual_step_finish(const dual_step_view *op, dual_step_state line, i
 {
     real next = dual_move(line.y, line.step, activity, line.lower, line.upper, op->origin ? -op->origin[i] : 0);
     real y = line.anchor + line.weight * (next + (next - line.y) - line.anchor);
-    if (y != line.y)
-        op->y[i] = y;
+    WRITE_IF(y != line.y, op->y[i], y);
     if (op->next) {
         op->next[i] = next;
         op->change[i] = next - line.y;
