@@ -1,4 +1,5 @@
 import csv
+import os
 
 from program import BAKERY, BAKERY_OBJECTIVE, ENDLESS, INFEASIBLE, UNBOUNDED, ProgramTest, stubborn_model
 
@@ -29,6 +30,13 @@ class Solve(ProgramTest):
                     report = self.report("solve", BAKERY, "--tol", "1e-6", *where)
                     self.assertEqual([report["backend"], report["device"]], [device["backend"], device["name"]])
                     self.assert_close([report["objective"]], [BAKERY_OBJECTIVE], 1e-4)
+
+    def test_a_device_without_fp64_still_solves_and_says_how(self):
+        if not any(device["backend"] == "opencl" and device["available"] for device in self.report("devices")):
+            self.skipTest("no OpenCL device")
+        report = self.report("solve", BAKERY, "--backend", "opencl", env={**os.environ, "CANTLE_NO_FP64": "1"})
+        self.assertIn(report["precision"], ["fp32", "mixed"])
+        self.assert_close([report["objective"]], [BAKERY_OBJECTIVE], 1e-3)
 
     def test_an_infeasible_model_is_a_proven_answer_with_a_ray(self):
         report = self.report("solve", self.write("m.mps", INFEASIBLE), "--solution", "a.json")
