@@ -36,7 +36,10 @@ class Info(ProgramTest):
         self.assertEqual(self.report("info", "-", input=BAKERY.read_text()), self.report("info", BAKERY))
 
     def test_a_slow_read_shows_progress_on_a_terminal(self):
-        ours, theirs = pty.openpty()
+        try:
+            ours, theirs = pty.openpty()
+        except OSError:
+            self.skipTest("no pseudo-terminal")
         self.addCleanup(os.close, ours)
         padding = "* a comment that makes the file longer than a pipe holds\n" * 100_000
         with subprocess.Popen(
