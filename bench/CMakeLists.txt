@@ -1,2 +1,20 @@
 # Each benchmark is a `cantle bench` command.
 target_sources(cantle_cli PRIVATE lp.c)
+target_sources(cantle_cli PRIVATE generators.c mkl.c plain_matrix.c product_race.c products.c stopwatch.c)
+target_sources(cantle_cli PRIVATE pagerank.c rank_baselines.c ${PROJECT_SOURCE_DIR}/tests/reference/ladder.c)
+target_link_libraries(cantle_cli PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+
+# PageRank's baselines are a module, so that the program starts without CUDA. CUB is slow to compile, and so is built
+# for the newest architecture named; older GPUs go without the baselines.
+if(CANTLE_WITH_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  list(GET CANTLE_CUDA_ARCHITECTURES -1 architecture)
+  add_custom_command(OUTPUT rank_stages.o
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 -std=c++17 -arch=sm_${architecture} -Xcompiler=-fPIC,-fvisibility=hidden
+            -I${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/rank_stages.cu -o rank_stages.o
+    DEPENDS rank_stages.cu rank_stages.h VERBATIM)
+  add_library(cantle_rank_stages MODULE ${CMAKE_CURRENT_BINARY_DIR}/rank_stages.o)
+  set_target_properties(cantle_rank_stages PROPERTIES PREFIX "" LINKER_LANGUAGE C)
+  target_link_libraries(cantle_rank_stages PRIVATE CUDA::cudart_static stdc++)
+  target_link_options(cantle_rank_stages PRIVATE -Wl,--exclude-libs,ALL -Wl,-Bsymbolic)
+endif()

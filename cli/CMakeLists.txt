@@ -3,6 +3,7 @@ add_executable(cantle_cli
   command_convert.c
   command_devices.c
   command_info.c
+  command_pagerank.c
   command_selftest.c
   command_solve.c
   console.c
@@ -10,6 +11,7 @@ add_executable(cantle_cli
   help.c
   json.c
   main.c
+  ranking.c
   signals.c
   solution_read.c
   solution_write.c

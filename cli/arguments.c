@@ -6,6 +6,7 @@
 #include <assert.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { OPERAND = 1, FIRST_FLAG = 256 }; /* what getopt_long returns */
@@ -51,6 +52,33 @@ const char *flag_value(const invocation *call, const char *name)
         if (strcmp(call->flags[i].name, name) == 0)
             return call->values[i];
     return NULL;
+}
+
+const char *flag_or_default(const invocation *call, const char *name)
+{
+    for (int i = 0; i < call->flag_count; i++)
+        if (strcmp(call->flags[i].name, name) == 0)
+            return call->values[i] ? call->values[i] : call->flags[i].default_value;
+    return "";
+}
+
+cantle_status flag_number(const invocation *call, const char *name, double least, double most, double *out,
+                          cantle_error *error)
+{
+    const char *text = flag_or_default(call, name);
+    char *end = NULL;
+    *out = strtod(text, &end);
+    if (end == text || *end || !(*out >= least && *out <= most))
+        return FAIL(error, CANTLE_BAD_INPUT, "--%s must be a number from %g to %g, not '%s'", name, least, most, text);
+    return CANTLE_OK;
+}
+
+cantle_status flag_count(const invocation *call, const char *name, int64_t least, int64_t *out, cantle_error *error)
+{
+    double number = 0;
+    TRY(flag_number(call, name, (double)least, 1e18, &number, error));
+    *out = (int64_t)number;
+    return number == (double)*out ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "--%s must be a whole number", name);
 }
 
 static cantle_status refuse_flag(const invocation *call, const char *word, cantle_error *error)

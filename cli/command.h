@@ -47,6 +47,7 @@ struct invocation {
 };
 
 extern const command solve_command, devices_command, info_command, convert_command, selftest_command, bench_lp_command;
+extern const command pagerank_command, bench_spmv_command, bench_spmm_command, bench_pagerank_command;
 extern const command *const commands[]; /* up to a NULL */
 
 /* Fills `flags`, which has room for MAX_FLAGS, with all that `subject` takes, and returns their count. */
@@ -56,5 +57,11 @@ int list_flags(const command *subject, flag *flags);
 cantle_status parse_arguments(int argc, char **argv, invocation *call, cantle_error *error);
 
 const char *flag_value(const invocation *call, const char *name);
+const char *flag_or_default(const invocation *call, const char *name);
+
+/* These read a command's own flag, or else its default. */
+cantle_status flag_number(const invocation *call, const char *name, double least, double most, double *out,
+                          cantle_error *error);
+cantle_status flag_count(const invocation *call, const char *name, int64_t least, int64_t *out, cantle_error *error);
 
 #endif

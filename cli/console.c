@@ -130,3 +130,9 @@ cantle_status read_matrix(const invocation *call, const char *path, cantle_host_
 {
     return end_reading(cantle_matrix_market_read(path, begin_reading(call), out, error));
 }
+
+cantle_status read_graph(const invocation *call, const char *path, unsigned flags, cantle_graph **out,
+                         cantle_error *error)
+{
+    return end_reading(cantle_graph_read(path, flags, begin_reading(call), out, error));
+}

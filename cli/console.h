@@ -37,5 +37,7 @@ void show_log(cantle_options *options, bool all);
 /* These show a progress line if reading takes a while and standard error is a terminal. */
 cantle_status read_model(const invocation *call, const char *path, cantle_model **out, cantle_error *error);
 cantle_status read_matrix(const invocation *call, const char *path, cantle_host_matrix **out, cantle_error *error);
+cantle_status read_graph(const invocation *call, const char *path, unsigned flags, cantle_graph **out,
+                         cantle_error *error);
 
 #endif

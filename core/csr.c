@@ -5,13 +5,34 @@
 
 #include <string.h>
 
-bool csr_allocate(pool *owner, int32_t rows, int32_t cols, int64_t nnz, csr *out)
+bool csr_allocate_as(pool *owner, int32_t rows, int32_t cols, int64_t nnz, bool valued, csr *out)
 {
     *out = (csr){rows, cols, POOL_ARRAY(owner, int64_t, (int64_t)rows + 1), POOL_ARRAY(owner, int32_t, nnz),
-                 POOL_ARRAY(owner, double, nnz)};
-    if (!out->start || !out->index || !out->value)
+                 valued ? POOL_ARRAY(owner, double, nnz) : NULL};
+    if (!out->start || !out->index || (valued && !out->value))
         return false;
     out->start[0] = 0;
+    return true;
+}
+
+bool csr_allocate(pool *owner, int32_t rows, int32_t cols, int64_t nnz, csr *out)
+{
+    return csr_allocate_as(owner, rows, cols, nnz, true, out);
+}
+
+bool csr_reorder(const csr *a, const int32_t *order, const int32_t *place, int threads, pool *owner, csr *out)
+{
+    if (!csr_allocate_as(owner, a->rows, a->cols, csr_nnz(a), a->value, out))
+        return false;
+    for (int32_t row = 0; row < a->rows; row++)
+        out->start[row + 1] = out->start[row] + csr_length(a, order[row]);
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_for(csr_nnz(a), threads))
+    for (int32_t row = 0; row < a->rows; row++)
+        for (int64_t to = out->start[row], k = a->start[order[row]]; to < out->start[row + 1]; to++, k++) {
+            out->index[to] = place ? place[a->index[k]] : a->index[k];
+            if (a->value)
+                out->value[to] = a->value[k];
+        }
     return true;
 }
 
@@ -80,7 +101,8 @@ static void scatter_entries(const csr *a, int parts, int threads, int32_t *posit
             for (int64_t k = a->start[row]; k < a->start[row + 1]; k++) {
                 int64_t to = out->start[a->index[k]] + mine[a->index[k]]++;
                 out->index[to] = row;
-                out->value[to] = a->value[k];
+                if (a->value)
+                    out->value[to] = a->value[k];
             }
     }
 }
@@ -92,7 +114,7 @@ cantle_status csr_transpose(const csr *a, int threads, pool *owner, csr *out, ca
     /* The counters must not outweigh the entries. */
     int parts = (int)min_int(threads, 1 + 2 * nnz / ((int64_t)a->cols + 1));
     int32_t *counts = POOL_ARRAY(owner, int32_t, (int64_t)parts * a->cols);
-    if (!counts || !csr_allocate(owner, a->cols, a->rows, nnz, out))
+    if (!counts || !csr_allocate_as(owner, a->cols, a->rows, nnz, a->value, out))
         return OUT_OF_MEMORY(error, "a transpose");
     count_columns(a, parts, threads, counts);
     place_shares(a->cols, parts, threads, counts, out->start);

@@ -12,7 +12,7 @@ typedef struct {
     int32_t rows, cols;
     int64_t *start; /* rows + 1 */
     int32_t *index;
-    double *value;
+    double *value; /* NULL in a pattern, for the functions that allow one */
 } csr;
 
 static inline int64_t csr_nnz(const csr *a)
@@ -36,7 +36,14 @@ static inline double csr_row_product(const csr *a, int32_t row, const double *x)
 /* Only start[0] is set. False when memory ran out. */
 bool csr_allocate(pool *owner, int32_t rows, int32_t cols, int64_t nnz, csr *out);
 
-/* The result's rows are sorted, and the same at any thread count. */
+/* The same with no values unless `valued`. */
+bool csr_allocate_as(pool *owner, int32_t rows, int32_t cols, int64_t nnz, bool valued, csr *out);
+
+/* Row k of the result is row order[k] of `a`, which may be a pattern. Column j becomes place[j], unless that is NULL.
+ * False when memory ran out. */
+bool csr_reorder(const csr *a, const int32_t *order, const int32_t *place, int threads, pool *owner, csr *out);
+
+/* The result's rows are sorted, and the same at any thread count. Takes patterns and repeated entries too. */
 cantle_status csr_transpose(const csr *a, int threads, pool *owner, csr *out, cantle_error *error);
 
 /* The first row of share `part` of `parts`, balanced by entries and rows. */

@@ -1,4 +1,4 @@
-#include <cantle/matrix_market.h>
+#include "core/matrix_market_read.h"
 
 #include "core/error.h"
 #include "core/sparse_import.h"
@@ -273,8 +273,16 @@ static cantle_status read_parts(matrix_reader *in, pool *owner)
     return assemble(in, owner);
 }
 
+cantle_status matrix_market_from_text(text_reader *text, pool *owner, cantle_host_matrix *out)
+{
+    matrix_reader in = {.text = text, .matrix = out};
+    cantle_status status = read_parts(&in, owner);
+    pool_release(&in.memory);
+    return status;
+}
+
 /* SuiteSparse keeps right-hand sides and the like beside NAME/NAME.mtx, as NAME/NAME_b.mtx. */
-static bool is_main_matrix(span folder, span file)
+bool matrix_market_is_main(span folder, span file)
 {
     bool is_companion = folder.size > 0 && file.size > folder.size && file.text[folder.size] == '_' &&
                         span_equals(folder, (span){file.text, folder.size});
@@ -284,7 +292,7 @@ static bool is_main_matrix(span folder, span file)
 static cantle_status read_matrix(text_input input, const cantle_options *options, cantle_host_matrix **out,
                                  cantle_error *error)
 {
-    static const member_choice choice = {is_main_matrix, ".mtx file"};
+    static const member_choice choice = {matrix_market_is_main, ".mtx file"};
     if (!out)
         return FAIL(error, CANTLE_BAD_INPUT, "the place for the matrix is NULL");
     host_matrix *matrix = calloc(1, sizeof *matrix);
@@ -292,11 +300,9 @@ static cantle_status read_matrix(text_input input, const cantle_options *options
     if (!matrix)
         return OUT_OF_MEMORY(error, "the matrix");
     text_reader text;
-    matrix_reader in = {.text = &text, .matrix = &matrix->shown};
     cantle_status status = text_open(&text, input, &choice, options, error);
     if (status == CANTLE_OK)
-        status = read_parts(&in, &matrix->memory);
-    pool_release(&in.memory);
+        status = matrix_market_from_text(&text, &matrix->memory, &matrix->shown);
     text_close(&text);
     if (status != CANTLE_OK) {
         cantle_host_matrix_destroy(*out);

@@ -50,7 +50,7 @@ static cantle_status check_axis_description(axis along, int64_t nnz, cantle_erro
     return CANTLE_OK;
 }
 
-cantle_status sparse_check_description(const cantle_sparse *in, cantle_error *error)
+static cantle_status check_pattern_description(const cantle_sparse *in, cantle_error *error)
 {
     if (!in)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
@@ -59,7 +59,12 @@ cantle_status sparse_check_description(const cantle_sparse *in, cantle_error *er
     if (in->nnz < 0)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix's nnz is negative: %" PRId64, in->nnz);
     TRY(check_axis_description(row_axis(in), in->nnz, error));
-    TRY(check_axis_description(col_axis(in), in->nnz, error));
+    return check_axis_description(col_axis(in), in->nnz, error);
+}
+
+cantle_status sparse_check_description(const cantle_sparse *in, cantle_error *error)
+{
+    TRY(check_pattern_description(in, error));
     if (!in->values && in->nnz > 0)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix has %" PRId64 " entries, but its values are NULL", in->nnz);
     if (in->value_type != CANTLE_FP64 && in->value_type != CANTLE_FP32)
@@ -128,7 +133,7 @@ static cantle_status check_content(const cantle_sparse *in, axis major, axis min
     if (major.array)
         TRY((major.holds_offsets ? check_offsets : check_indices)(major, in->nnz, threads, error));
     TRY(check_indices(minor, in->nnz, threads, error));
-    return check_finite(in, threads, error);
+    return in->values ? check_finite(in, threads, error) : CANTLE_OK;
 }
 
 static void copy_entries(const cantle_sparse *in, axis minor, int threads, const csr *out)
@@ -136,7 +141,8 @@ static void copy_entries(const cantle_sparse *in, axis minor, int threads, const
 #pragma omp parallel for num_threads(threads)
     for (int64_t k = 0; k < in->nnz; k++) {
         out->index[k] = (int32_t)index_at(minor, k);
-        out->value[k] = value_at(in, k);
+        if (out->value)
+            out->value[k] = value_at(in, k);
     }
 }
 
@@ -175,7 +181,8 @@ static void bucket_entries(const cantle_sparse *in, axis major, axis minor, int 
             if (index_at(major, k) - first < count) {
                 int64_t to = next[index_at(major, k)]++;
                 out->index[to] = (int32_t)index_at(minor, k);
-                out->value[to] = value_at(in, k);
+                if (out->value)
+                    out->value[to] = value_at(in, k);
             }
     }
 }
@@ -195,15 +202,22 @@ static void gather_lines(const cantle_sparse *in, axis major, axis minor, int th
     }
 }
 
-static cantle_status import_lines(const cantle_sparse *in, import_order order, import_zeros zeros, int threads,
-                                  pool *owner, csr *out, cantle_error *error)
+static cantle_status copy_lines(const cantle_sparse *in, import_order order, bool valued, int threads, pool *owner,
+                                csr *out, cantle_error *error)
 {
     axis major = order == IMPORT_BY_ROWS ? row_axis(in) : col_axis(in);
     axis minor = order == IMPORT_BY_ROWS ? col_axis(in) : row_axis(in);
     TRY(check_content(in, major, minor, threads, error));
-    if (!csr_allocate(owner, (int32_t)major.size, (int32_t)minor.size, in->nnz, out))
+    if (!csr_allocate_as(owner, (int32_t)major.size, (int32_t)minor.size, in->nnz, valued, out))
         return OUT_OF_MEMORY(error, "a copy of the matrix");
     gather_lines(in, major, minor, threads, out);
+    return CANTLE_OK;
+}
+
+static cantle_status import_lines(const cantle_sparse *in, import_order order, import_zeros zeros, int threads,
+                                  pool *owner, csr *out, cantle_error *error)
+{
+    TRY(copy_lines(in, order, true, threads, owner, out, error));
     int64_t repeats = 0;
     return csr_tidy(out, zeros == IMPORT_DROP_ZEROS, threads, &repeats, error);
 }
@@ -223,6 +237,28 @@ cantle_status sparse_import(const cantle_sparse *in, import_order order, import_
         status = csr_transpose(&transpose, threads, owner, out, error);
     pool_release(&scratch);
     return status;
+}
+
+cantle_status sparse_import_edges(const cantle_sparse *in, int threads, pool *owner, csr *out, cantle_error *error)
+{
+    TRY(in && in->values ? sparse_check_description(in, error) : check_pattern_description(in, error));
+    if (in->format != CANTLE_CSC)
+        return copy_lines(in, IMPORT_BY_ROWS, in->values, threads, owner, out, error);
+    csr transpose;
+    TRY(copy_lines(in, IMPORT_BY_COLUMNS, in->values, threads, owner, &transpose, error));
+    return csr_transpose(&transpose, threads, owner, out, error);
+}
+
+cantle_status sparse_import_offsets(const cantle_sparse *in, int threads, pool *owner, csr *out, cantle_error *error)
+{
+    TRY(check_offsets(row_axis(in), in->nnz, threads, error));
+    int64_t *start = POOL_ARRAY(owner, int64_t, in->rows + 1);
+    if (!start)
+        return OUT_OF_MEMORY(error, "a matrix's offsets");
+    for (int64_t row = 0; row <= in->rows; row++)
+        start[row] = index_at(row_axis(in), row);
+    *out = (csr){(int32_t)in->rows, (int32_t)in->cols, start, NULL, NULL};
+    return CANTLE_OK;
 }
 
 cantle_sparse sparse_view(const csr *a, import_order order)

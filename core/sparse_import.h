@@ -15,6 +15,12 @@ cantle_status sparse_check_description(const cantle_sparse *in, cantle_error *er
 cantle_status sparse_import(const cantle_sparse *in, import_order order, import_zeros zeros, int threads, pool *owner,
                             csr *out, cantle_error *error);
 
+/* The same for the edges of a graph: by rows, in no order within them, with repeats kept. Without values, a pattern. */
+cantle_status sparse_import_edges(const cantle_sparse *in, int threads, pool *owner, csr *out, cantle_error *error);
+
+/* Checks and copies only the offsets of CSR arrays. A failure leaves *out as it was. */
+cantle_status sparse_import_offsets(const cantle_sparse *in, int threads, pool *owner, csr *out, cantle_error *error);
+
 /* A description of `a`, which holds the matrix in the given order. */
 cantle_sparse sparse_view(const csr *a, import_order order);
 

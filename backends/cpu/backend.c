@@ -53,6 +53,7 @@ static cantle_status describe(int index, device_traits *traits, cantle_error *er
 {
     *traits = (device_traits){.memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                               .largest_block = INT64_MAX,
+                              .cache = max_int(sysconf(_SC_LEVEL3_CACHE_SIZE), 0),
                               .compute_units = omp_get_num_procs(),
                               .has_fp64 = true};
     snprintf(traits->name, sizeof traits->name, "%s", choose_kernels(&(cpu_queue){0}));

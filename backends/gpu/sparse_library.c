@@ -16,7 +16,14 @@
     X(DestroyDnVec) \
     X(SpMV_bufferSize) \
     X(SpMV_preprocess) \
-    X(SpMV)
+    X(SpMV) \
+    X(CreateDnMat) \
+    X(DnMatSetValues) \
+    X(DestroyDnMat) \
+    X(SpMM_bufferSize) \
+    X(SpMM_preprocess) \
+    X(SpMM) \
+    X(GetVersion)
 
 #define DECLARE_FUNCTION(name) __typeof__(SPARSE(name)) *name; /* NOLINT(bugprone-macro-parentheses) */
 typedef struct sparse_library {
@@ -27,10 +34,13 @@ typedef struct sparse_library {
 typedef struct {
     SPARSE(SpMatDescr_t) matrix;
     SPARSE(DnVecDescr_t) x, y;
+    SPARSE(DnMatDescr_t) x_block, y_block; /* in place of x and y, for more than one column */
     sparse_data_type type;
-    SPARSE(SpMVAlg_t) algorithm;
+    int algorithm;
     void *workspace;
 } sparse_plan;
+
+enum { REPEATABLE_ALGORITHM = 2 }; /* of a product with a vector */
 
 #define NOT_TRANSPOSED SPARSE_CONSTANT(OPERATION_NON_TRANSPOSE)
 
@@ -53,15 +63,14 @@ void sparse_library_close(sparse_library *library)
 #define SYMBOL_NAME(symbol) SYMBOL_TEXT(symbol)
 #define FIND_FUNCTION(name) found = found && (*(void **)&library->name = dlsym(module, SYMBOL_NAME(SPARSE(name))));
 
-static cantle_status start_library(stream_queue *q, sparse_library *library, cantle_error *error)
+static cantle_status start_library(sparse_library *library, cantle_error *error)
 {
     void *module = dlopen(SPARSE_LIBRARY, RTLD_NOW); /* stays loaded, as drivers expect */
     bool found = module != NULL;
     SPARSE_FUNCTIONS(FIND_FUNCTION)
     if (!found)
         return FAIL(error, CANTLE_UNSUPPORTED, "the variant 'vendor' needs " SPARSE_LIBRARY ": %s", dlerror());
-    TRY(sparse_status(library->Create(&library->handle), "start", error));
-    return sparse_status(library->SetStream(library->handle, q->stream), "take a stream", error);
+    return sparse_status(library->Create(&library->handle), "start", error);
 }
 
 static cantle_status load_library(stream_queue *q, cantle_error *error)
@@ -69,7 +78,7 @@ static cantle_status load_library(stream_queue *q, cantle_error *error)
     if (q->sparse)
         return CANTLE_OK;
     sparse_library *library = calloc(1, sizeof *library);
-    cantle_status status = library ? start_library(q, library, error) : OUT_OF_MEMORY(error, SPARSE_LIBRARY);
+    cantle_status status = library ? start_library(library, error) : OUT_OF_MEMORY(error, SPARSE_LIBRARY);
     if (status == CANTLE_OK)
         q->sparse = library;
     else
@@ -82,8 +91,16 @@ static word scalar_of(const sparse_plan *plan, double value)
     return plan->type == SPARSE_FP64 ? (word){.fp64 = value} : (word){.fp32 = (float)value};
 }
 
+static cantle_status describe_block(const sparse_library *library, int64_t rows, int64_t columns, buffer values,
+                                    sparse_data_type type, SPARSE(DnMatDescr_t) * out, cantle_error *error)
+{
+    return sparse_status(
+        library->CreateDnMat(out, rows, columns, columns, buffer_address(values), type, SPARSE_CONSTANT(ORDER_ROW)),
+        "describe a dense block", error);
+}
+
 static cantle_status describe_operands(const sparse_library *library, const device_matrix *a, buffer x, buffer y,
-                                       sparse_plan *plan, cantle_error *error)
+                                       int64_t columns, sparse_plan *plan, cantle_error *error)
 {
     if (!a->arrays.start.block || !a->arrays.value.block)
         return FAIL(error, CANTLE_UNSUPPORTED, "the variant 'vendor' needs stored values and 32-bit offsets");
@@ -92,21 +109,41 @@ static cantle_status describe_operands(const sparse_library *library, const devi
                                          SPARSE_CONSTANT(INDEX_32I), SPARSE_CONSTANT(INDEX_32I),
                                          SPARSE_CONSTANT(INDEX_BASE_ZERO), plan->type),
                       "describe a matrix", error));
+    if (columns > 1) {
+        TRY(describe_block(library, a->cols, columns, x, plan->type, &plan->x_block, error));
+        return describe_block(library, a->rows, columns, y, plan->type, &plan->y_block, error);
+    }
     TRY(sparse_status(library->CreateDnVec(&plan->x, a->cols, buffer_address(x), plan->type), "describe x", error));
     return sparse_status(library->CreateDnVec(&plan->y, a->rows, buffer_address(y), plan->type), "describe y", error);
 }
 
-static cantle_status analyse(const sparse_library *library, sparse_plan *plan, cantle_error *error)
+static const SPARSE(SpMVAlg_t) vector_algorithms[VENDOR_ALGORITHMS] = {
+    SPARSE_CONSTANT(SPMV_CSR_ALG1), SPARSE_CONSTANT(SPMV_CSR_ALG2), SPARSE_CONSTANT(SPMV_CSR_ALG2)};
+static const SPARSE(SpMMAlg_t) block_algorithms[VENDOR_ALGORITHMS] = {
+    SPARSE_CONSTANT(SPMM_CSR_ALG1), SPARSE_CONSTANT(SPMM_CSR_ALG2), SPARSE_CONSTANT(SPMM_CSR_ALG3)};
+
+/* The three steps of either product differ in their name and their last argument. */
+#define PRODUCT_STEP(step, alpha, beta, last) \
+    (plan->x \
+         ? library->SpMV##step(library->handle, NOT_TRANSPOSED, &(alpha), plan->matrix, plan->x, &(beta), plan->y, \
+                               plan->type, vector_algorithms[plan->algorithm - 1], last) \
+         : library->SpMM##step(library->handle, NOT_TRANSPOSED, NOT_TRANSPOSED, &(alpha), plan->matrix, plan->x_block, \
+                               &(beta), plan->y_block, plan->type, block_algorithms[plan->algorithm - 1], last))
+
+static cantle_status follow_stream(const stream_queue *q, cantle_error *error)
 {
+    return sparse_status(q->sparse->SetStream(q->sparse->handle, q->stream), "take a stream", error);
+}
+
+static cantle_status analyse(const stream_queue *q, sparse_plan *plan, cantle_error *error)
+{
+    const sparse_library *library = q->sparse;
     word one = scalar_of(plan, 1), zero = scalar_of(plan, 0);
     size_t bytes = 0;
-    TRY(sparse_status(library->SpMV_bufferSize(library->handle, NOT_TRANSPOSED, &one, plan->matrix, plan->x, &zero,
-                                               plan->y, plan->type, plan->algorithm, &bytes),
-                      "size its workspace", error));
+    TRY(follow_stream(q, error));
+    TRY(sparse_status(PRODUCT_STEP(_bufferSize, one, zero, &bytes), "size its workspace", error));
     TRY(runtime_status(RUNTIME(Malloc)(&plan->workspace, bytes + 1), "allocate a workspace", error));
-    return sparse_status(library->SpMV_preprocess(library->handle, NOT_TRANSPOSED, &one, plan->matrix, plan->x, &zero,
-                                                  plan->y, plan->type, plan->algorithm, plan->workspace),
-                         "analyse a matrix", error);
+    return sparse_status(PRODUCT_STEP(_preprocess, one, zero, plan->workspace), "analyse a matrix", error);
 }
 
 static void forget_plan(queue *q, void *handle)
@@ -120,10 +157,15 @@ static void forget_plan(queue *q, void *handle)
         library->DestroyDnVec(plan->x);
     if (plan->y)
         library->DestroyDnVec(plan->y);
+    if (plan->x_block)
+        library->DestroyDnMat(plan->x_block);
+    if (plan->y_block)
+        library->DestroyDnMat(plan->y_block);
     free(plan);
 }
 
-static cantle_status make_plan(queue *base, const device_matrix *a, buffer x, buffer y, void **out, cantle_error *error)
+static cantle_status make_plan(queue *base, const device_matrix *a, buffer x, buffer y, int64_t columns, void **out,
+                               cantle_error *error)
 {
     stream_queue *q = enter_queue(base);
     TRY(load_library(q, error));
@@ -131,10 +173,10 @@ static cantle_status make_plan(queue *base, const device_matrix *a, buffer x, bu
     if (!plan)
         return OUT_OF_MEMORY(error, "a vendor's plan");
     plan->type = a->precision == CANTLE_FP64 ? SPARSE_FP64 : SPARSE_FP32;
-    plan->algorithm = SPARSE_CONSTANT(SPMV_CSR_ALG2); /* the one with repeatable sums */
-    cantle_status status = describe_operands(q->sparse, a, x, y, plan, error);
+    plan->algorithm = a->vendor_algorithm ? a->vendor_algorithm : REPEATABLE_ALGORITHM;
+    cantle_status status = describe_operands(q->sparse, a, x, y, columns, plan, error);
     if (status == CANTLE_OK)
-        status = analyse(q->sparse, plan, error);
+        status = analyse(q, plan, error);
     if (status == CANTLE_OK)
         *out = plan;
     else
@@ -142,16 +184,33 @@ static cantle_status make_plan(queue *base, const device_matrix *a, buffer x, bu
     return status;
 }
 
-static cantle_status multiply(queue *q, void *handle, buffer x, const scale_add_args *into, cantle_error *error)
+static void describe_plan(queue *q, const void *plan, char *text, size_t size)
 {
     const sparse_library *library = enter_queue(q)->sparse;
-    const sparse_plan *plan = handle;
-    word alpha = scalar_of(plan, into->alpha), beta = scalar_of(plan, into->beta);
-    TRY(sparse_status(library->DnVecSetValues(plan->x, buffer_address(x)), "take x", error));
-    TRY(sparse_status(library->DnVecSetValues(plan->y, buffer_address(into->y)), "take y", error));
-    return sparse_status(library->SpMV(library->handle, NOT_TRANSPOSED, &alpha, plan->matrix, plan->x, &beta, plan->y,
-                                       plan->type, plan->algorithm, plan->workspace),
-                         "multiply", error);
+    int version = 0;
+    (void)library->GetVersion(library->handle, &version);
+    snprintf(text, size, SPARSE_LIBRARY " version %d, CSR algorithm %d", version,
+             ((const sparse_plan *)plan)->algorithm);
 }
 
-const vendor_operations sparse_operations = {make_plan, multiply, forget_plan};
+static cantle_status take_operands(const sparse_library *library, const sparse_plan *plan, void *x, void *y,
+                                   cantle_error *error)
+{
+    TRY(sparse_status(plan->x ? library->DnVecSetValues(plan->x, x) : library->DnMatSetValues(plan->x_block, x),
+                      "take x", error));
+    return sparse_status(plan->x ? library->DnVecSetValues(plan->y, y) : library->DnMatSetValues(plan->y_block, y),
+                         "take y", error);
+}
+
+static cantle_status multiply(queue *base, void *handle, buffer x, const scale_add_args *into, cantle_error *error)
+{
+    const stream_queue *q = enter_queue(base);
+    const sparse_library *library = q->sparse;
+    const sparse_plan *plan = handle;
+    word alpha = scalar_of(plan, into->alpha), beta = scalar_of(plan, into->beta);
+    TRY(follow_stream(q, error));
+    TRY(take_operands(library, plan, buffer_address(x), buffer_address(into->y), error));
+    return sparse_status(PRODUCT_STEP(, alpha, beta, plan->workspace), "multiply", error);
+}
+
+const vendor_operations sparse_operations = {make_plan, describe_plan, multiply, forget_plan};

@@ -9,6 +9,8 @@ const void *find_kernel_fp32(int id, int walk);
 
 CANTLE_API const backend cantle_backend;
 
+enum { LAST_DEFAULT_STREAM = 2 }; /* the handles of the null, legacy and per-thread streams are 0, 1 and 2 */
+
 static cantle_status count_devices(int *devices, cantle_error *error)
 {
     return runtime_status(RUNTIME(GetDeviceCount)(devices), "find a device", error);
@@ -20,6 +22,7 @@ static cantle_status describe(int index, device_traits *traits, cantle_error *er
     TRY(runtime_status(RUNTIME(GetDeviceProperties)(&properties, index), "describe a device", error));
     *traits = (device_traits){.memory = (int64_t)properties.totalGlobalMem,
                               .largest_block = INT64_MAX,
+                              .cache = properties.l2CacheSize,
                               .compute_units = properties.multiProcessorCount,
                               .is_gpu = true,
                               .has_fp64 = true};
@@ -50,9 +53,24 @@ static cantle_status open_queue(int index, int threads, queue **out, cantle_erro
         (void)RUNTIME(StreamDestroy)(opened.stream);
         return OUT_OF_MEMORY(error, "a queue");
     }
+    opened.home = opened.own = opened.stream;
     *q = opened;
     *out = &q->base.base;
     return CANTLE_OK;
+}
+
+static cantle_status attach(void *native, int *index, queue **out, cantle_error *error)
+{
+    if (*index < 0)
+        TRY(runtime_status(RUNTIME(GetDevice)(index), "find the current device", error));
+    TRY(open_queue(*index, 1, out, error));
+    ((stream_queue *)*out)->stream = ((stream_queue *)*out)->home = native;
+    return CANTLE_OK;
+}
+
+static void *native_stream(queue *q)
+{
+    return ((stream_queue *)q)->stream;
 }
 
 static void close_queue(queue *base)
@@ -61,7 +79,7 @@ static void close_queue(queue *base)
 #ifdef SPARSE_LIBRARY
     sparse_library_close(q->sparse);
 #endif
-    (void)RUNTIME(StreamDestroy)(q->stream);
+    (void)RUNTIME(StreamDestroy)(q->own);
     free(q);
 }
 
@@ -79,7 +97,7 @@ static void release(queue *q, void *block)
 
 static cantle_status wait_for_queue(queue *q, cantle_error *error)
 {
-    return runtime_status(RUNTIME(StreamSynchronize)(enter_queue(q)->stream), "run its work", error);
+    return runtime_status(RUNTIME(StreamSynchronize)(enter_queue(q)->home), "run its work", error);
 }
 
 static cantle_status transfer(queue *q, void *to, const void *from, int64_t bytes, copy_kind kind, cantle_error *error)
@@ -98,18 +116,25 @@ static cantle_status download(queue *q, buffer from, void *to, cantle_error *err
     return transfer(q, to, buffer_address(from), buffer_bytes(from), RUNTIME(MemcpyDeviceToHost), error);
 }
 
-/* Relaxed, so that a recording forbids nothing to other threads. */
-static cantle_status begin_batch(queue *q, cantle_error *error)
+/* Relaxed, so that a recording forbids nothing to other threads. A default stream cannot record, so ours stands in. */
+static cantle_status begin_batch(queue *base, cantle_error *error)
 {
-    return runtime_status(RUNTIME(StreamBeginCapture)(enter_queue(q)->stream, RUNTIME(StreamCaptureModeRelaxed)),
-                          "begin a graph", error);
+    stream_queue *q = enter_queue(base);
+    RUNTIME(Stream_t) recorder = (uintptr_t)q->home <= LAST_DEFAULT_STREAM ? q->own : q->home;
+    TRY(runtime_status(RUNTIME(StreamBeginCapture)(recorder, RUNTIME(StreamCaptureModeRelaxed)), "begin a graph",
+                       error));
+    q->stream = recorder;
+    return CANTLE_OK;
 }
 
-static cantle_status end_batch(queue *q, void **batch, cantle_error *error)
+static cantle_status end_batch(queue *base, void **batch, cantle_error *error)
 {
+    stream_queue *q = enter_queue(base);
+    RUNTIME(Stream_t) recorder = q->stream;
+    q->stream = q->home;
     RUNTIME(Graph_t) graph = NULL;
     RUNTIME(GraphExec_t) executable = NULL;
-    TRY(runtime_status(RUNTIME(StreamEndCapture)(enter_queue(q)->stream, &graph), "end a graph", error));
+    TRY(runtime_status(RUNTIME(StreamEndCapture)(recorder, &graph), "end a graph", error));
     cantle_status status = runtime_status(instantiate_graph(&executable, graph), "build a graph", error);
     (void)RUNTIME(GraphDestroy)(graph);
     *batch = executable;
@@ -123,7 +148,10 @@ static cantle_status replay(queue *q, void *batch, cantle_error *error)
 
 static void forget_batch(queue *q, void *batch)
 {
-    (void)wait_for_queue(q, NULL);
+    enum RUNTIME(StreamCaptureStatus) capture = RUNTIME(StreamCaptureStatusNone);
+    (void)RUNTIME(StreamIsCapturing)(enter_queue(q)->home, &capture);
+    if (capture == RUNTIME(StreamCaptureStatusNone)) /* waiting would spoil a recording */
+        (void)wait_for_queue(q, NULL);
     (void)RUNTIME(GraphExecDestroy)(batch);
 }
 
@@ -133,6 +161,8 @@ CANTLE_API const backend cantle_backend = {
     .describe = describe,
     .open = open_queue,
     .close = close_queue,
+    .attach = attach,
+    .native = native_stream,
     .core = &shared_core_operations,
     .fused = gpu_fused,
     .last_piece_finishes = true,

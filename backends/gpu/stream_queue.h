@@ -10,7 +10,8 @@
 typedef struct {
     gpu_queue base;
     int device;
-    RUNTIME(Stream_t) stream;
+    RUNTIME(Stream_t) stream;    /* where work goes now */
+    RUNTIME(Stream_t) home, own; /* the same, unless a caller gave the first */
     launcher launcher;
     struct sparse_library *sparse; /* NULL until the vendor's variant is asked for */
 } stream_queue;

@@ -19,14 +19,19 @@ static void close_queue(queue *base)
     free(q);
 }
 
-static cantle_status start_queue(opencl_queue *q, int index, cantle_error *error)
+static cantle_status check_group_size(cl_device_id device, int index, cantle_error *error)
 {
-    TRY(opencl_find(index, &q->device, error));
     size_t group_size = 0;
-    clGetDeviceInfo(q->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL);
     if (group_size < GROUP_SIZE)
         return FAIL(error, CANTLE_UNSUPPORTED, "OpenCL device %d allows work-groups of %zu, and Cantle needs %d", index,
                     group_size, GROUP_SIZE);
+    return CANTLE_OK;
+}
+
+static cantle_status start_queue(opencl_queue *q, int index, cantle_error *error)
+{
+    TRY(opencl_find(index, &q->device, error));
     cl_int code = CL_SUCCESS;
     q->context = clCreateContext(NULL, 1, &q->device, NULL, NULL, &code);
     TRY(opencl_status(code, "create a context", error));
@@ -34,13 +39,39 @@ static cantle_status start_queue(opencl_queue *q, int index, cantle_error *error
     return opencl_status(code, "create a queue", error);
 }
 
-static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
+static cantle_status ask_queue(cl_command_queue commands, cl_command_queue_info property, size_t size, void *answer,
+                               cantle_error *error)
+{
+    return opencl_status(clGetCommandQueueInfo(commands, property, size, answer, NULL), "describe a queue", error);
+}
+
+static cantle_status share_queue(opencl_queue *q, cl_command_queue commands, int *index, cantle_error *error)
+{
+    cl_command_queue_properties properties = 0;
+    TRY(ask_queue(commands, CL_QUEUE_PROPERTIES, sizeof properties, &properties, error));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return FAIL(error, CANTLE_BAD_INPUT, "the OpenCL queue must run its commands in order");
+    TRY(ask_queue(commands, CL_QUEUE_DEVICE, sizeof(cl_device_id), &q->device, error));
+    TRY(ask_queue(commands, CL_QUEUE_CONTEXT, sizeof(cl_context), &q->context, error));
+    clRetainContext(q->context);
+    clRetainCommandQueue(q->commands = commands);
+    cl_device_id listed = NULL;
+    for (*index = 0; opencl_find(*index, &listed, NULL) == CANTLE_OK; ++*index)
+        if (listed == q->device)
+            return CANTLE_OK;
+    return FAIL(error, CANTLE_UNSUPPORTED, "the OpenCL queue must belong to a whole device, not to a part of one");
+}
+
+/* Makes a queue of its own where `commands` is NULL. */
+static cantle_status make_queue(cl_command_queue commands, int *index, queue **out, cantle_error *error)
 {
     opencl_queue *q = calloc(1, sizeof *q);
     if (!q)
         return OUT_OF_MEMORY(error, "a queue");
     q->base = (gpu_queue){{&cantle_backend}, opencl_call};
-    cantle_status status = start_queue(q, index, error);
+    cantle_status status = commands ? share_queue(q, commands, index, error) : start_queue(q, *index, error);
+    if (status == CANTLE_OK)
+        status = check_group_size(q->device, *index, error);
     if (status == CANTLE_OK)
         *out = &q->base.base;
     else
@@ -48,7 +79,17 @@ static cantle_status open_queue(int index, int threads, queue **out, cantle_erro
     return status;
 }
 
-static cl_command_queue commands_of(queue *q)
+static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
+{
+    return make_queue(NULL, &index, out, error);
+}
+
+static cantle_status attach(void *native, int *index, queue **out, cantle_error *error)
+{
+    return native ? make_queue(native, index, out, error) : FAIL(error, CANTLE_BAD_INPUT, "the OpenCL queue is NULL");
+}
+
+static void *commands_of(queue *q)
 {
     return ((opencl_queue *)q)->commands;
 }
@@ -90,6 +131,8 @@ CANTLE_API const backend cantle_backend = {
     .describe = opencl_describe,
     .open = open_queue,
     .close = close_queue,
+    .attach = attach,
+    .native = commands_of,
     .core = &shared_core_operations,
     .fused = gpu_fused,
     .launch = gpu_launch,

@@ -55,16 +55,18 @@ cantle_status opencl_describe(int index, device_traits *traits, cantle_error *er
     cl_device_id device = NULL;
     TRY(opencl_find(index, &device, error));
     char name[1024];
-    cl_ulong memory, largest_block;
+    cl_ulong memory, largest_block, cache;
     cl_uint compute_units;
     cl_device_type type;
     ASK(CL_DEVICE_NAME, name);
     ASK(CL_DEVICE_GLOBAL_MEM_SIZE, memory);
     ASK(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest_block);
     ASK(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units);
+    ASK(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cache);
     ASK(CL_DEVICE_TYPE, type);
     *traits = (device_traits){.memory = (int64_t)memory,
                               .largest_block = (int64_t)largest_block,
+                              .cache = (int64_t)cache,
                               .compute_units = (int)compute_units,
                               .is_gpu = !(type & CL_DEVICE_TYPE_CPU),
                               .has_fp64 = opencl_has_extension(device, "cl_khr_fp64")};

@@ -1,59 +1,132 @@
+/* Making matrices and their transposes, and giving them new values. */
+#include "core/api/device_arrays.h"
 #include "core/api/handles.h"
 #include "core/error.h"
 #include "core/sparse_import.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static cantle_status lay_out(cantle_matrix *a, const cantle_sparse *arrays, const cantle_options *options,
-                             cantle_error *error)
+static matrix_source source_of(const csr *entries)
 {
-    matrix_format format = {.variant = options->spmv == SPMV_MEASURE ? SPMV_HEURISTIC : options->spmv};
-    TRY(device_precision(a->device, options->precision, &format.precision, error));
-    TRY(sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, a->device->threads, &a->host, &a->entries, error));
-    int64_t held = a->device->bytes_held;
-    buffer x = {0};
-    TRY(matrix_request(&a->memory, &(matrix_source){.entries = &a->entries}, format, &a->layout, error));
-    if (format.variant == SPMV_VENDOR)
-        arena_request(&a->memory, &x, format.precision, a->entries.cols, NULL);
-    TRY(arena_commit(&a->memory, error));
-    a->info = (cantle_matrix_info){a->entries.rows,
-                                   a->entries.cols,
-                                   csr_nnz(&a->entries),
-                                   format.precision,
-                                   spmv_name(a->layout.variant),
-                                   a->reason,
-                                   a->device->bytes_held - held,
-                                   a->layout.bytes};
-    return matrix_finish(a->device, &a->layout, x, error);
+    return (matrix_source){.entries = entries, .values_change = true};
+}
+
+static void describe(cantle_matrix *a)
+{
+    const matrix *product = &a->layout.product;
+    a->info = (cantle_matrix_info){
+        product->stored.rows,        product->stored.cols, product->stored.nnz,   product->stored.precision,
+        spmv_name(product->variant), a->layout.reason,     a->layout.owned_bytes, product->bytes};
+}
+
+static cantle_status import_entries(const cantle_matrix *a, const cantle_sparse *arrays, pool *owner, csr *out,
+                                    cantle_error *error)
+{
+    if (a->origin == FROM_HOST)
+        return sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, a->device->threads, owner, out, error);
+    return import_from_device(a->device, arrays, owner, out, error);
+}
+
+cantle_status matrix_entries(const cantle_matrix *a, pool *scratch, csr *out, cantle_error *error)
+{
+    *out = a->entries;
+    return a->origin == BORROWED ? import_entries(a, &a->borrowed, scratch, out, error) : CANTLE_OK;
+}
+
+static cantle_status copy_arrays(cantle_matrix *a, const cantle_sparse *arrays, precision_choice wanted,
+                                 cantle_error *error)
+{
+    cantle_type precision = CANTLE_FP64;
+    TRY(device_precision(a->device, wanted, &precision, error));
+    TRY(import_entries(a, arrays, &a->host, &a->entries, error));
+    matrix_source source = source_of(&a->entries);
+    return layout_choose(a->device, &source, a->wanted, precision, &a->layout, error);
+}
+
+static cantle_status borrow_arrays(cantle_matrix *a, const cantle_sparse *arrays, cantle_error *error)
+{
+    TRY(sparse_check_description(arrays, error));
+    if (arrays->format != CANTLE_CSR || !arrays->row || (arrays->col && arrays->col_type != CANTLE_INT32))
+        return FAIL(error, CANTLE_BAD_INPUT,
+                    "only CSR with 32-bit columns can be borrowed; cantle_matrix_create_from_device copies any form");
+    cantle_type precision = arrays->value_type;
+    TRY(device_precision(a->device, precision == CANTLE_FP64 ? PRECISION_FP64 : PRECISION_FP32, &precision, error));
+    a->borrowed = *arrays;
+    if (a->wanted != SPMV_SCALAR && a->wanted != SPMV_WARP)
+        TRY(import_offsets_from_device(a->device, arrays, &a->host, &a->entries, error));
+    matrix_source source = {.entries = &a->entries, .borrowed = arrays};
+    return layout_choose(a->device, &source, a->wanted, precision, &a->layout, error);
+}
+
+static void free_matrix(cantle_matrix *a)
+{
+    forget_dense_products(a);
+    layout_release(&a->plain);
+    layout_release(&a->layout);
+    pool_release(&a->host);
+    free(a);
+}
+
+void cantle_matrix_destroy(cantle_matrix *a)
+{
+    if (!a || a->origin == TRANSPOSED)
+        return;
+    if (a->transpose)
+        free_matrix(a->transpose);
+    free_matrix(a);
+}
+
+static cantle_status new_matrix(cantle_device *device, matrix_origin origin, spmv_choice wanted, cantle_matrix **out,
+                                cantle_error *error)
+{
+    if (!device)
+        return FAIL(error, CANTLE_BAD_INPUT, "the device is NULL");
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return OUT_OF_MEMORY(error, "a matrix");
+    **out = (cantle_matrix){.device = device, .origin = origin, .wanted = wanted};
+    return CANTLE_OK;
+}
+
+static cantle_status hand_over(cantle_matrix *a, cantle_status status, cantle_matrix **out)
+{
+    if (status == CANTLE_OK) {
+        describe(a);
+        *out = a;
+    } else {
+        free_matrix(a);
+    }
+    return status;
+}
+
+static cantle_status make_matrix(cantle_device *device, const cantle_sparse *arrays, matrix_origin origin,
+                                 const cantle_options *options, cantle_matrix **out, cantle_error *error)
+{
+    cantle_options settings = options_or_defaults(options);
+    cantle_matrix *a = *out = NULL;
+    TRY(new_matrix(device, origin, settings.spmv, &a, error));
+    return hand_over(
+        a, origin == BORROWED ? borrow_arrays(a, arrays, error) : copy_arrays(a, arrays, settings.precision, error),
+        out);
 }
 
 cantle_status cantle_matrix_create(cantle_device *device, const cantle_sparse *arrays, const cantle_options *options,
                                    cantle_matrix **out, cantle_error *error)
 {
-    *out = NULL;
-    if (!device)
-        return FAIL(error, CANTLE_BAD_INPUT, "the device is NULL");
-    cantle_matrix *a = calloc(1, sizeof *a);
-    if (!a)
-        return OUT_OF_MEMORY(error, "a matrix");
-    a->device = a->memory.device = device;
-    cantle_options settings = options_or_defaults(options);
-    cantle_status status = lay_out(a, arrays, &settings, error);
-    if (status == CANTLE_OK)
-        *out = a;
-    else
-        cantle_matrix_destroy(a);
-    return status;
+    return make_matrix(device, arrays, FROM_HOST, options, out, error);
 }
 
-void cantle_matrix_destroy(cantle_matrix *a)
+cantle_status cantle_matrix_create_from_device(cantle_device *device, const cantle_sparse *arrays,
+                                               const cantle_options *options, cantle_matrix **out, cantle_error *error)
 {
-    if (!a)
-        return;
-    matrix_release(a->device, &a->layout);
-    arena_release(&a->memory);
-    pool_release(&a->host);
-    free(a);
+    return make_matrix(device, arrays, FROM_DEVICE, options, out, error);
+}
+
+cantle_status cantle_matrix_wrap(cantle_device *device, const cantle_sparse *arrays, const cantle_options *options,
+                                 cantle_matrix **out, cantle_error *error)
+{
+    return make_matrix(device, arrays, BORROWED, options, out, error);
 }
 
 const cantle_matrix_info *cantle_matrix_describe(const cantle_matrix *a)
@@ -61,21 +134,110 @@ const cantle_matrix_info *cantle_matrix_describe(const cantle_matrix *a)
     return &a->info;
 }
 
-cantle_status matrix_entries(const cantle_matrix *a, pool *scratch, csr *out, cantle_error *error)
+static cantle_status transpose_entries(const cantle_matrix *a, pool *owner, csr *out, cantle_error *error)
 {
-    *out = a->entries;
+    pool scratch = {0};
+    csr entries;
+    cantle_status status = matrix_entries(a, &scratch, &entries, error);
+    if (status == CANTLE_OK)
+        status = csr_transpose(&entries, a->device->threads, owner, out, error);
+    pool_release(&scratch);
+    return status;
+}
+
+static cantle_status make_transpose(cantle_matrix *a, cantle_error *error)
+{
+    cantle_matrix *flipped = NULL;
+    TRY(new_matrix(a->device, TRANSPOSED, a->wanted, &flipped, error));
+    flipped->transpose = a;
+    matrix_source source = source_of(&flipped->entries);
+    cantle_status status = transpose_entries(a, &flipped->host, &flipped->entries, error);
+    if (status == CANTLE_OK)
+        status = layout_choose(a->device, &source, a->wanted, a->info.precision, &flipped->layout, error);
+    return hand_over(flipped, status, &a->transpose);
+}
+
+cantle_status cantle_matrix_transpose(cantle_matrix *a, cantle_matrix **out, cantle_error *error)
+{
+    *out = NULL;
+    if (!a)
+        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
+    if (!a->transpose)
+        TRY(make_transpose(a, error));
+    *out = a->transpose;
     return CANTLE_OK;
 }
 
-cantle_status cantle_spmv(double alpha, const cantle_matrix *a, const cantle_vector *x, double beta, cantle_vector *y,
-                          cantle_error *error)
+static bool same_pattern(const csr *a, const csr *b)
 {
-    if (!a)
-        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
-    TRY(vector_check(x, "x", a->device, a->info.precision, a->info.cols, error));
-    TRY(vector_check(y, "y", a->device, a->info.precision, a->info.rows, error));
-    if (buffers_overlap(a->device, x->elements, y->elements))
-        return FAIL(error, CANTLE_BAD_INPUT, "x and y overlap");
-    device_spmv(a->device, &a->layout.stored, alpha, x->elements, beta, y->elements);
+    return a->rows == b->rows && a->cols == b->cols &&
+           memcmp(a->start, b->start, ((size_t)a->rows + 1) * sizeof *a->start) == 0 &&
+           memcmp(a->index, b->index, (size_t)csr_nnz(a) * sizeof *a->index) == 0;
+}
+
+static cantle_status take_values(cantle_matrix *a, const csr *renewed, cantle_error *error)
+{
+    if (!same_pattern(&a->entries, renewed))
+        return FAIL(error, CANTLE_BAD_INPUT, "the new values must lie on the matrix's own pattern, zeros included");
+    matrix_source source = source_of(renewed);
+    TRY(layout_refill(&a->layout, &source, error));
+    memcpy(a->entries.value, renewed->value, (size_t)csr_nnz(renewed) * sizeof *renewed->value);
+    describe(a);
+    return a->plain.memory.device ? layout_refill(&a->plain, &source, error) : CANTLE_OK;
+}
+
+static cantle_status update_both(cantle_matrix *a, const cantle_sparse *arrays, pool *scratch, cantle_error *error)
+{
+    csr renewed;
+    if (a->origin != BORROWED) {
+        TRY(import_entries(a, arrays, scratch, &renewed, error));
+        TRY(take_values(a, &renewed, error));
+        pool_release(scratch);
+    }
+    if (!a->transpose)
+        return CANTLE_OK;
+    TRY(transpose_entries(a, scratch, &renewed, error));
+    return take_values(a->transpose, &renewed, error);
+}
+
+cantle_status cantle_matrix_update(cantle_matrix *a, const cantle_sparse *arrays, cantle_error *error)
+{
+    if (!a || a->origin == TRANSPOSED)
+        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL, or a transpose, which follows its owner");
+    if (a->origin == BORROWED && arrays)
+        return FAIL(error, CANTLE_BAD_INPUT, "a borrowed matrix takes no arrays: change its values in place");
+    TRY(device_may_wait(a->device, error));
+    pool scratch = {0};
+    cantle_status status = update_both(a, arrays, &scratch, error);
+    pool_release(&scratch);
+    return status;
+}
+
+cantle_status cantle_matrix_set_vendor_algorithm(cantle_matrix *a, int algorithm, cantle_error *error)
+{
+    if (!a || a->layout.product.variant != SPMV_VENDOR)
+        return FAIL(error, CANTLE_BAD_INPUT, "only a matrix of the variant 'vendor' has such an algorithm");
+    if (algorithm < 1 || algorithm > VENDOR_ALGORITHMS)
+        return FAIL(error, CANTLE_BAD_INPUT, "the algorithm must be from 1 to %d, not %d", VENDOR_ALGORITHMS,
+                    algorithm);
+    TRY(layout_plan_vendor(&a->layout, algorithm, error));
+    forget_dense_products(a);
     return CANTLE_OK;
+}
+
+cantle_status cantle_choose_variant(const cantle_sparse *arrays, bool for_gpu, const cantle_options *options,
+                                    cantle_variant_choice *out, cantle_error *error)
+{
+    _Static_assert(sizeof out->reason == REASON_SIZE, "the reason is written in place");
+    cantle_options settings = options_or_defaults(options);
+    pool scratch = {0};
+    csr entries;
+    cantle_status status =
+        sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries, error);
+    if (status == CANTLE_OK) {
+        row_lengths lengths = measure_rows(&entries);
+        out->variant = spmv_name(choose_variant(&lengths, for_gpu, true, out->reason));
+    }
+    pool_release(&scratch);
+    return status;
 }

@@ -1,6 +1,7 @@
 /* The operations between vectors. */
 #include "core/api/handles.h"
 #include "core/error.h"
+#include "core/random.h"
 
 #include <math.h>
 
@@ -43,11 +44,18 @@ cantle_status cantle_copy(const cantle_vector *from, cantle_vector *to, cantle_e
     return CANTLE_OK;
 }
 
+static uint64_t hash_binding(const cantle_vector *vector)
+{
+    return mix_bits(mix_bits((uintptr_t)vector) ^ ((uintptr_t)vector->elements.block + vector->elements.offset));
+}
+
 cantle_status cantle_swap(cantle_vector *a, cantle_vector *b, cantle_error *error)
 {
     TRY(check_present(a, "the first vector", error));
     TRY(check_like(b, "the second vector", a, error));
+    a->device->swaps ^= hash_binding(a) ^ hash_binding(b);
     device_swap(a->device, &a->elements, &b->elements);
+    a->device->swaps ^= hash_binding(a) ^ hash_binding(b);
     arena held = a->memory;
     a->memory = b->memory;
     b->memory = held;

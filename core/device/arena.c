@@ -9,6 +9,7 @@ typedef struct arena_request {
     struct arena_request *next;
     buffer *target;
     const void *content;
+    int64_t bytes;
 } request;
 
 typedef struct arena_block {
@@ -20,7 +21,7 @@ typedef struct arena_block {
 /* Never 0, so that an empty array is not a null one. The odd step keeps vectors out of each other's cache sets. */
 static int64_t padded_bytes(const request *wanted)
 {
-    return (divide_up(buffer_bytes(*wanted->target), ALIGNMENT) | 1) * ALIGNMENT;
+    return (divide_up(wanted->bytes, ALIGNMENT) | 1) * ALIGNMENT;
 }
 
 void arena_request(arena *owner, buffer *target, cantle_type type, int64_t count, const void *content)
@@ -29,8 +30,14 @@ void arena_request(arena *owner, buffer *target, cantle_type type, int64_t count
     request *wanted = POOL_ARRAY(&owner->staging, request, 1);
     if (!wanted)
         return;
-    *wanted = (request){owner->requests, target, content};
+    *wanted = (request){owner->requests, target, content, buffer_bytes(*target)};
     owner->requests = wanted;
+}
+
+void arena_reserve(arena *owner, int64_t bytes)
+{
+    if (owner->requests)
+        owner->requests->bytes = max_int(owner->requests->bytes, bytes);
 }
 
 static cantle_status allocate_block(arena *owner, int64_t bytes, cantle_error *error)
@@ -85,6 +92,19 @@ cantle_status arena_commit(arena *owner, cantle_error *error)
     owner->requests = NULL;
     pool_release(&owner->staging);
     return status;
+}
+
+cantle_status arena_commit_over(arena *owner, const void *requested, void *twin, cantle_error *error)
+{
+    if (owner->staging.failed)
+        return OUT_OF_MEMORY(error, "a layout");
+    for (const request *wanted = owner->requests; wanted; wanted = wanted->next) {
+        buffer *held = (buffer *)((char *)twin + ((const char *)wanted->target - (const char *)requested));
+        held->count = wanted->target->count;
+        if (wanted->content)
+            device_upload(owner->device, wanted->content, *held);
+    }
+    return cantle_device_wait(owner->device, error);
 }
 
 void arena_release(arena *owner)

@@ -18,8 +18,15 @@ typedef struct {
  * `content`, unless NULL, is uploaded then. */
 void arena_request(arena *owner, buffer *target, cantle_type type, int64_t count, const void *content);
 
+/* Keeps room for `bytes` in all at the latest request. */
+void arena_reserve(arena *owner, int64_t bytes);
+
 /* Allocates all that was asked for since the last commit, and waits for the uploads. */
 cantle_status arena_commit(arena *owner, cantle_error *error);
+
+/* Allocates nothing. Every target lies in the struct `requested`, and its content goes to the same member of `twin`,
+ * which has room for it. Waits. */
+cantle_status arena_commit_over(arena *owner, const void *requested, void *twin, cantle_error *error);
 
 /* Leaves the arena empty and usable. */
 void arena_release(arena *owner);

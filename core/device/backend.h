@@ -6,7 +6,7 @@
 
 typedef struct {
     char name[128];
-    int64_t memory, largest_block; /* bytes */
+    int64_t memory, largest_block, cache; /* bytes */
     int compute_units;
     bool is_gpu, has_fp64;
 } device_traits;
@@ -30,8 +30,11 @@ typedef struct {
     int32_t rows, cols;
     int64_t nnz, pieces;
     matrix_args arrays;
-    void *vendor_plan; /* NULL unless the vendor's library multiplies */
+    void *vendor_plan;    /* NULL unless the vendor's library multiplies */
+    int vendor_algorithm; /* as the library numbers those for CSR; 0 for the default */
 } device_matrix;
+
+enum { VENDOR_ALGORITHMS = 3 };
 
 typedef struct {
     int fold; /* FOLD_PRODUCT, FOLD_MAGNITUDE or FOLD_LARGEST */
@@ -68,8 +71,11 @@ typedef struct {
 } batch_operations;
 
 typedef struct {
-    /* `x` and `y` are vectors of the matrix's shape, for the library's analysis. */
-    cantle_status (*plan)(queue *q, const device_matrix *a, buffer x, buffer y, void **plan, cantle_error *error);
+    /* `x` and `y` are operands with so many columns, for the library's analysis. */
+    cantle_status (*plan)(queue *q, const device_matrix *a, buffer x, buffer y, int64_t columns, void **plan,
+                          cantle_error *error);
+    /* Names the library, its version and the algorithm. */
+    void (*describe)(queue *q, const void *plan, char *text, size_t size);
     cantle_status (*multiply)(queue *q, void *plan, buffer x, const scale_add_args *into, cantle_error *error);
     void (*forget)(queue *q, void *plan);
 } vendor_operations;
@@ -80,6 +86,10 @@ typedef struct backend {
     cantle_status (*describe)(int index, device_traits *traits, cantle_error *error);
     cantle_status (*open)(int index, int threads, queue **out, cantle_error *error);
     void (*close)(queue *q);
+    /* As open, on a caller's stream or queue. *index is -1 or the caller's word, and becomes the device's. These two
+     * are NULL for the CPU. */
+    cantle_status (*attach)(void *native, int *index, queue **out, cantle_error *error);
+    void *(*native)(queue *q);
 
     const core_operations *core;
     /* Walks a matrix against x and ends each row with an epilogue. */

@@ -116,6 +116,12 @@ void device_spmv(cantle_device *device, const device_matrix *a, double alpha, bu
     QUEUE_CALL(device, core->spmv, a, x, &(scale_add_args){y, alpha, beta});
 }
 
+void device_vendor_multiply(cantle_device *device, void *plan, buffer x, const scale_add_args *into)
+{
+    device->launches++;
+    QUEUE_CALL(device, vendor->multiply, plan, x, into);
+}
+
 void device_axpby_clamp(cantle_device *device, const axpby_clamp_args *args)
 {
     device->launches++;

@@ -7,6 +7,12 @@
 #include "core/options.h"
 #include <cantle/device.h>
 
+/* Launches, recorded with their arguments. Zeroed, it is empty. */
+typedef struct {
+    void *handle;
+    int64_t launches;
+} batch;
+
 struct cantle_device {
     const backend *backend;
     queue *queue;
@@ -16,7 +22,9 @@ struct cantle_device {
     cantle_error failure;
     int64_t launches, readbacks, bytes_held, peak_bytes;
     bool recording;
-    void *scratch; /* NULL until device_scratch */
+    batch callers_batch; /* between cantle_batch_begin and cantle_batch_end */
+    uint64_t swaps;      /* a hash of the swaps in it, which returns to 0 as they are undone */
+    void *scratch;       /* NULL until device_scratch */
 };
 
 /* Opens the first GPU of any back end. Leaves *out NULL if there is none. */
@@ -41,6 +49,7 @@ void device_write(cantle_device *device, const double *from, const int32_t *orde
 cantle_status device_read(cantle_device *device, buffer from, const int32_t *order, double *to, cantle_error *error);
 
 void device_spmv(cantle_device *device, const device_matrix *a, double alpha, buffer x, double beta, buffer y);
+void device_vendor_multiply(cantle_device *device, void *plan, buffer x, const scale_add_args *into);
 void device_axpby_clamp(cantle_device *device, const axpby_clamp_args *args);
 void device_reduce(cantle_device *device, const reduction *list, int count, buffer scratch, buffer results);
 void device_copy(cantle_device *device, buffer from, buffer to);
@@ -57,12 +66,6 @@ void device_map(cantle_device *device, buffer like, op_id id, const void *args);
 void device_map_totals(cantle_device *device, int64_t count, op_id id, const void *args, int sums, buffer scratch,
                        buffer totals);
 enum { TOTALS_SCRATCH_SIZE = MAX_TOTALS * MAX_TOTAL_GROUPS };
-
-/* Launches, recorded with their arguments. Zeroed, it is empty. */
-typedef struct {
-    void *handle;
-    int64_t launches;
-} batch;
 
 void device_begin_batch(cantle_device *device, batch *recording);
 void device_end_batch(cantle_device *device, batch *recording);

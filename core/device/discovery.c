@@ -68,8 +68,8 @@ static cantle_status describe_device(const backend *source, int index, device_tr
 static cantle_device_info info_of(backend_choice choice, int index, const char *name, const device_traits *traits)
 {
     return (cantle_device_info){
-        backend_name(choice), index,           name, NULL, traits->memory, traits->compute_units,
-        traits->is_gpu,       traits->has_fp64};
+        backend_name(choice), index,        name, NULL, traits->memory, traits->compute_units, traits->is_gpu,
+        traits->has_fp64,     traits->cache};
 }
 
 static void append_entry(cantle_device_list *list, cantle_device_info entry)
@@ -181,6 +181,36 @@ cantle_status cantle_device_open(const cantle_options *options, cantle_device **
     return *out ? CANTLE_OK : open_device(BACKEND_CPU, &settings, false, out, error);
 }
 
+static cantle_status attach_queue(const cantle_options *options, void *native_queue, cantle_device *device,
+                                  cantle_error *error)
+{
+    if (options->backend == BACKEND_AUTO || options->backend == BACKEND_CPU)
+        return FAIL(error, CANTLE_BAD_INPUT, "set the option backend to that of the queue: cuda, hip or opencl");
+    int index = (int)options->device;
+    device->threads = options_threads(options);
+    TRY(load_backend(options->backend, &device->backend, error));
+    TRY(device->backend->attach(native_queue, &index, &device->queue, error));
+    return choose_device(options->backend, index, device, error);
+}
+
+cantle_status cantle_device_attach(const cantle_options *options, void *native_queue, cantle_device **out,
+                                   cantle_error *error)
+{
+    cantle_options settings = options_or_defaults(options);
+    *out = calloc(1, sizeof **out);
+    cantle_status status = *out ? attach_queue(&settings, native_queue, *out, error) : OUT_OF_MEMORY(error, "a device");
+    if (status != CANTLE_OK) {
+        cantle_device_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void *cantle_device_queue(const cantle_device *device)
+{
+    return device->backend->native ? device->backend->native(device->queue) : NULL;
+}
+
 const cantle_device_info *cantle_device_describe(const cantle_device *device)
 {
     return &device->info;
@@ -190,8 +220,13 @@ void cantle_device_close(cantle_device *device)
 {
     if (!device)
         return;
+    if (device->recording) {
+        device_end_batch(device, &device->callers_batch);
+        device_forget_batch(device, &device->callers_batch);
+    }
     if (device->scratch)
         device->backend->memory.release(device->queue, device->scratch);
-    device->backend->close(device->queue);
+    if (device->queue)
+        device->backend->close(device->queue);
     free(device);
 }

@@ -19,6 +19,10 @@ row_shape shape_row(int64_t length, int depth);
 /* Sorts rows by shape, split ones first and then longest first, keeping like rows in order. NULL without memory. */
 int32_t *order_for_slices(const cantle_device *device, const csr *a, pool *owner);
 
+/* An order for vectors that keep the caller's: split rows first, and the rest near their places. NULL without memory.
+ */
+int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved);
+
 void request_slices(arena *memory, const matrix_source *source, matrix *out);
 void request_blocks(arena *memory, const csr *a, matrix *out);
 

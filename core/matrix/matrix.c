@@ -39,22 +39,6 @@ void request_reals(arena *memory, matrix *a, buffer *target, int64_t count, cons
     request_array(memory, a, target, a->stored.precision, count, rounded ? (const void *)rounded : values);
 }
 
-static bool reorder(arena *memory, const matrix_source *source, csr *out)
-{
-    const csr *a = source->entries;
-    if (!csr_allocate(&memory->staging, a->rows, a->cols, csr_nnz(a), out))
-        return false;
-    for (int32_t row = 0; row < a->rows; row++)
-        out->start[row + 1] = out->start[row] + csr_length(a, source->row_order[row]);
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_for(csr_nnz(a), memory->device->threads))
-    for (int32_t row = 0; row < a->rows; row++)
-        for (int64_t to = out->start[row], k = a->start[source->row_order[row]]; to < out->start[row + 1]; to++, k++) {
-            out->index[to] = source->col_place ? source->col_place[a->index[k]] : a->index[k];
-            out->value[to] = a->value[k];
-        }
-    return true;
-}
-
 static void request_csr(arena *memory, const csr *a, bool wide_offsets, matrix *out)
 {
     matrix_args *arrays = &out->stored.arrays;
@@ -68,42 +52,70 @@ static void request_csr(arena *memory, const csr *a, bool wide_offsets, matrix *
         request_array(memory, out, &arrays->start, CANTLE_INT32, offsets, start);
     }
     request_array(memory, out, &arrays->index, CANTLE_INT32, nnz, a->index);
-    request_reals(memory, out, &arrays->value, nnz, a->value);
+    if (a->value)
+        request_reals(memory, out, &arrays->value, nnz, a->value);
 }
 
-static void request_csr_variant(arena *memory, const csr *a, matrix_format format, matrix *out)
+static void borrow_csr(const cantle_sparse *a, matrix *out)
 {
-    row_lengths lengths = measure_rows(a);
-    if (out->variant == SPMV_HEURISTIC)
-        out->variant = choose_csr_variant(&lengths);
-    request_csr(memory, a, format.wide_offsets, out);
+    device_matrix *stored = &out->stored;
+    matrix_args *arrays = &stored->arrays;
+    stored->rows = (int32_t)a->rows;
+    stored->cols = (int32_t)a->cols;
+    stored->nnz = a->nnz;
+    buffer *offsets = a->row_type == CANTLE_INT32 ? &arrays->start : &arrays->wide_start;
+    *offsets = (buffer){(void *)a->row, 0, a->rows + 1, a->row_type};
+    arrays->index = (buffer){(void *)a->col, 0, a->nnz, CANTLE_INT32};
+    arrays->value = (buffer){(void *)a->values, 0, a->nnz, a->value_type};
+    out->bytes = buffer_bytes(*offsets) + buffer_bytes(arrays->index) + buffer_bytes(arrays->value);
+    out->borrowed = true;
+}
+
+/* Only the variant block reads `a`, and only its offsets. */
+static void request_csr_walk(arena *memory, const csr *a, matrix *out)
+{
+    device_matrix *stored = &out->stored;
     if (out->variant == SPMV_BLOCK) {
         request_blocks(memory, a, out);
         return;
     }
-    out->stored.walk = WALK_ROWS;
-    out->stored.arrays.units = a->rows;
-    out->stored.arrays.log_lanes = out->variant == SPMV_SCALAR ? 0 : warp_log_lanes(&lengths);
+    stored->walk = WALK_ROWS;
+    stored->arrays.units = stored->rows;
+    stored->arrays.log_lanes = out->variant == SPMV_SCALAR ? 0 : warp_log_lanes(stored->rows, stored->nnz);
     if (out->variant == SPMV_VENDOR)
-        arena_request(memory, &out->stored.arrays.partial, format.precision, a->rows, NULL);
+        arena_request(memory, &stored->arrays.partial, stored->precision, stored->rows, NULL);
+}
+
+static void request_copy(arena *memory, const matrix_source *source, bool wide_offsets, matrix *out)
+{
+    csr a = *source->entries;
+    out->stored.rows = a.rows;
+    out->stored.cols = a.cols;
+    out->stored.nnz = csr_nnz(&a);
+    if (out->variant == SPMV_SLICED) {
+        request_slices(memory, source, out);
+    } else if (!source->row_order || csr_reorder(source->entries, source->row_order, source->col_place,
+                                                 memory->device->threads, &memory->staging, &a)) {
+        request_csr(memory, &a, wide_offsets, out);
+        request_csr_walk(memory, &a, out);
+    }
 }
 
 cantle_status matrix_request(arena *memory, const matrix_source *source, matrix_format format, matrix *out,
                              cantle_error *error)
 {
-    const csr *a = source->entries;
-    *out = (matrix){.stored = {.precision = format.precision, .rows = a->rows, .cols = a->cols, .nnz = csr_nnz(a)},
-                    .variant = format.variant};
+    *out = (matrix){.stored = {.precision = format.precision}, .variant = format.variant};
     if (format.variant == SPMV_VENDOR && !memory->device->backend->vendor)
         return FAIL(error, CANTLE_UNSUPPORTED, "the %s back end of this build has no variant 'vendor'",
                     memory->device->info.backend);
-    csr reordered;
-    if (format.variant == SPMV_SLICED)
-        request_slices(memory, source, out);
-    else if (!source->row_order)
-        request_csr_variant(memory, a, format, out);
-    else if (reorder(memory, source, &reordered))
-        request_csr_variant(memory, &reordered, format, out);
+    if (format.variant == SPMV_SLICED && source->borrowed)
+        return FAIL(error, CANTLE_UNSUPPORTED, "the variant 'sliced' is a copy, so it cannot borrow arrays");
+    if (source->borrowed) {
+        borrow_csr(source->borrowed, out);
+        request_csr_walk(memory, source->entries, out);
+    } else {
+        request_copy(memory, source, format.wide_offsets, out);
+    }
     return CANTLE_OK;
 }
 
@@ -112,8 +124,17 @@ cantle_status matrix_finish(cantle_device *device, matrix *a, buffer x, cantle_e
 {
     if (a->variant != SPMV_VENDOR || !a->stored.nnz)
         return CANTLE_OK;
-    return device->backend->vendor->plan(device->queue, &a->stored, x, a->stored.arrays.partial, &a->stored.vendor_plan,
-                                         error);
+    return device->backend->vendor->plan(device->queue, &a->stored, x, a->stored.arrays.partial, 1,
+                                         &a->stored.vendor_plan, error);
+}
+
+/* No kernel writes arrays that the library owns, so a product may begin to read them early. */
+void matrix_multiply(cantle_device *device, const matrix *a, double alpha, buffer x, double beta, buffer y)
+{
+    if (a->borrowed || a->stored.vendor_plan)
+        device_spmv(device, &a->stored, alpha, x, beta, y);
+    else
+        device_fused(device, &a->stored, x, OP_scale_add, &(scale_add_args){y, alpha, beta}, true);
 }
 
 void matrix_release(cantle_device *device, matrix *a)

@@ -9,17 +9,20 @@ typedef struct {
     device_matrix stored;
     spmv_choice variant;
     int64_t bytes; /* that a product reads of the matrix */
+    bool borrowed;
 } matrix;
 
-/* A host matrix, perhaps reordered. */
+/* A host matrix, perhaps reordered. Where it has no values, all are 1 and none is stored. */
 typedef struct {
     const csr *entries;
-    const int32_t *row_order; /* which of its rows comes k-th; NULL for their own order. From order_for_slices. */
-    const int32_t *col_place; /* where each of its columns goes; NULL for their own places */
+    const int32_t *row_order;      /* which of its rows comes k-th; NULL for their own order. From order_for_slices. */
+    const int32_t *col_place;      /* where each of its columns goes; NULL for their own places */
+    bool values_change;            /* keep room for any values on this pattern */
+    const cantle_sparse *borrowed; /* CSR on the device. `entries` then has at most its offsets. */
 } matrix_source;
 
 typedef struct {
-    spmv_choice variant; /* SPMV_HEURISTIC chooses among those that keep CSR */
+    spmv_choice variant; /* by name */
     cantle_type precision;
     bool wide_offsets; /* even where 32 bits would do */
 } matrix_format;
@@ -30,6 +33,8 @@ cantle_status matrix_request(arena *memory, const matrix_source *source, matrix_
                              cantle_error *error);
 /* `x` has a real for each column. */
 cantle_status matrix_finish(cantle_device *device, matrix *a, buffer x, cantle_error *error);
+/* y = alpha Ax + beta y. */
+void matrix_multiply(cantle_device *device, const matrix *a, double alpha, buffer x, double beta, buffer y);
 /* Releases what the arena does not own. Accepts a zeroed or unfinished matrix. */
 void matrix_release(cantle_device *device, matrix *a);
 

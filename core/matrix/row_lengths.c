@@ -3,6 +3,9 @@
 #include "core/ops/layout.h"
 #include "core/parallel.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 enum {
     SCALAR_MAX_LENGTH = 8, /* beyond this, neighbouring threads read too far apart */
     WARP_MIN_MEAN = 16,
@@ -11,25 +14,47 @@ enum {
 
 row_lengths measure_rows(const csr *a)
 {
-    row_lengths lengths = {a->rows, csr_nnz(a), 0};
-    for (int32_t row = 0; row < a->rows; row++)
-        lengths.longest = max_int(lengths.longest, csr_length(a, row));
+    row_lengths lengths = {a->rows, csr_nnz(a), 0, 0};
+    for (int64_t first = 0; first < a->rows; first += SLICE_LANES) {
+        int64_t end = min_int(first + SLICE_LANES, a->rows), longest = 0;
+        for (int64_t row = first; row < end; row++)
+            longest = max_int(longest, csr_length(a, (int32_t)row));
+        lengths.longest = max_int(lengths.longest, longest);
+        lengths.padded += longest * (end - first);
+    }
     return lengths;
 }
 
-int warp_log_lanes(const row_lengths *lengths)
+int warp_log_lanes(int64_t rows, int64_t nnz)
 {
     int log_lanes = 1;
-    while (log_lanes < SLICE_LOG_LANES && lengths->rows << (log_lanes + 2) <= lengths->nnz)
+    while (log_lanes < SLICE_LOG_LANES && rows << (log_lanes + 2) <= nnz)
         log_lanes++;
     return log_lanes;
 }
 
-spmv_choice choose_csr_variant(const row_lengths *lengths)
+typedef struct {
+    spmv_choice variant;
+    const char *because;
+} verdict;
+
+static verdict judge(const row_lengths *lengths, bool for_gpu, bool may_copy)
 {
+    if (may_copy)
+        return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};
     if (lengths->longest <= SCALAR_MAX_LENGTH)
-        return SPMV_SCALAR;
+        return (verdict){SPMV_SCALAR, "all are short enough for one thread each"};
     int64_t mean = lengths->nnz / lengths->rows;
-    bool even = lengths->longest <= EVEN_RATIO * mean && lengths->longest <= BLOCK_ENTRIES;
-    return even && mean >= WARP_MIN_MEAN ? SPMV_WARP : SPMV_BLOCK;
+    if (mean >= WARP_MIN_MEAN && lengths->longest <= min_int(EVEN_RATIO * mean, BLOCK_ENTRIES))
+        return (verdict){SPMV_WARP, "they are long and even, so the same lanes suit them all"};
+    return (verdict){SPMV_BLOCK, "blocks of equal entries balance them"};
+}
+
+spmv_choice choose_variant(const row_lengths *lengths, bool for_gpu, bool may_copy, char reason[REASON_SIZE])
+{
+    verdict found = judge(lengths, for_gpu, may_copy);
+    int64_t tenths = lengths->rows ? (10 * lengths->nnz + lengths->rows / 2) / lengths->rows : 0;
+    snprintf(reason, REASON_SIZE, "rows have %" PRId64 ".%d entries on average and %" PRId64 " at most: %s",
+             tenths / 10, (int)(tenths % 10), lengths->longest, found.because);
+    return found.variant;
 }

@@ -7,14 +7,18 @@
 
 typedef struct {
     int64_t rows, nnz, longest;
+    int64_t padded; /* the entries, if each run of SLICE_LANES rows were as long as its longest */
 } row_lengths;
 
+/* Reads only the offsets. */
 row_lengths measure_rows(const csr *a);
 
 /* Lanes a row for the variant warp: near the mean length. */
-int warp_log_lanes(const row_lengths *lengths);
+int warp_log_lanes(int64_t rows, int64_t nnz);
 
-/* The best of the variants that keep plain CSR. */
-spmv_choice choose_csr_variant(const row_lengths *lengths);
+enum { REASON_SIZE = 248 };
+
+/* The heuristic. Without `may_copy` it keeps to the variants that walk plain CSR. */
+spmv_choice choose_variant(const row_lengths *lengths, bool for_gpu, bool may_copy, char reason[REASON_SIZE]);
 
 #endif

@@ -9,6 +9,7 @@ enum { CPU_LEAST_CODED_ENTRIES = 1 << 21 };
 typedef struct {
     const csr *a;
     const int32_t *order, *col_place;
+    bool sorted, moved; /* all rows by shape; any row from its place */
     int depth;
     cantle_type precision;
     dictionary *codes;
@@ -45,12 +46,28 @@ static void add_pieces(packer *p, int32_t row, row_shape shape)
     }
 }
 
-/* Rows come sorted, so a slice's first is its longest, and a shorter one just takes more lanes than it needs. */
+/* Takes rows while the longest of them leaves lanes for all. */
+static int32_t fit_unsorted_rows(const packer *p, int32_t first, int32_t most, row_shape *shape)
+{
+    int32_t rows = 1;
+    for (; rows < most && rows < SLICE_LANES >> shape->log_lanes; rows++) {
+        int64_t length = stored_length(p, first + rows);
+        row_shape next = length > shape->steps << shape->log_lanes ? shape_row(length, p->depth) : *shape;
+        if (rows >= SLICE_LANES >> next.log_lanes)
+            break;
+        *shape = next;
+    }
+    return rows;
+}
+
+/* Where rows come sorted, a slice's first is its longest. A shorter one just takes more lanes than it needs. */
 static void plan_slices(packer *p)
 {
     for (int32_t row = 0, rows = 0; row < p->a->rows; row += rows) {
         row_shape shape = shape_row(stored_length(p, row), p->depth);
         rows = (int32_t)min_int(SLICE_LANES >> shape.log_lanes, p->a->rows - row);
+        if (!p->sorted)
+            rows = fit_unsorted_rows(p, row, rows, &shape);
         if (shape.pieces)
             add_pieces(p, row, shape);
         else
@@ -84,7 +101,7 @@ static void choose_encoding(const packer *p, row_slice *slice)
     for (int k = 0; k < SLICE_ROWS(slice->shape); k++) {
         entry_range row = entries_of(p, slice, k);
         for (int64_t entry = row.first; entry < row.first + row.count; entry++) {
-            double value = p->a->value[entry];
+            double value = p->a->value ? p->a->value[entry] : 1;
             bool first = lowest == INT32_MAX;
             if (form != SLICE_FULL && (first || value_bits(value) != value_bits(p->codes->values[code]))) {
                 code = dictionary_code(p->codes, value);
@@ -154,11 +171,20 @@ static int64_t place_slices(const packer *p)
     return units > UINT32_MAX ? -1 : units * SLICE_UNIT;
 }
 
+static int64_t bytes_with_full_values(const packer *p)
+{
+    int64_t bytes = 0;
+    for (int64_t k = 0; k < p->slice_count; k++)
+        bytes += index_bytes(p->slices[k].shape) + value_bytes(p, p->slices[k].shape | SLICE_FULL);
+    return bytes;
+}
+
 static bool start_packer(arena *memory, const matrix_source *source, packer *p)
 {
     pool *staging = &memory->staging;
     p->a = source->entries;
-    p->order = source->row_order ? source->row_order : order_for_slices(memory->device, p->a, staging);
+    p->sorted = source->row_order;
+    p->order = p->sorted ? source->row_order : order_in_windows(memory->device, p->a, staging, &p->moved);
     p->col_place = source->col_place;
     p->depth = slice_depth(memory->device, csr_nnz(p->a));
     p->varied_form =
@@ -189,7 +215,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
     if (!start_packer(memory, source, &p))
         return;
     plan_slices(&p);
-    dictionary_build(p.codes, p.a->value, csr_nnz(p.a));
+    dictionary_build(p.codes, p.a->value ? p.a->value : &(double){1}, p.a->value ? csr_nnz(p.a) : 1);
     int threads = threads_for(csr_nnz(p.a), memory->device->threads);
 #pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
     for (int64_t k = 0; k < p.slice_count; k++)
@@ -207,10 +233,12 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
     arrays->units = p.slice_count;
     request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
     request_table(memory, out, &arrays->packed, bytes, packed);
+    if (source->values_change)
+        arena_reserve(memory, bytes_with_full_values(&p));
     request_reals(memory, out, &arrays->dictionary, DICTIONARY_SIZE, p.codes->values);
     request_pieces(memory, p.pieces, p.piece_count, out);
     if (!memory->device->traits.is_gpu)
         request_work_before(memory, &p, &arrays->wide_start);
-    if (!source->row_order)
+    if (p.moved)
         request_table(memory, out, &arrays->row_order, p.a->rows * (int64_t)sizeof *p.order, p.order);
 }

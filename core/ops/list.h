@@ -3,11 +3,13 @@
 #define CANTLE_CORE_OPS_LIST_H
 
 #include "core/ops/layout.h"
+#include "core/ops/pagerank.h"
 #include "core/ops/pdhg_check.h"
 #include "core/ops/pdhg_classic.h"
 #include "core/ops/pdhg_rays.h"
 #include "core/ops/pdhg_step.h"
 #include "core/ops/scaling.h"
+#include "core/ops/spmm.h"
 #include "core/ops/vector.h"
 
 /* An epilogue ends a sparse product. name_fold says how to fold a row; name_load reads what the row needs, perhaps
@@ -24,6 +26,8 @@
     X(copy, 0) \
     X(fill, 0) \
     X(reduce, 1) \
+    X(spmm, 0) \
+    X(rank_step, RANK_TOTALS) \
     X(rescale, 0) \
     X(scaled_norm, 1) \
     X(set_control, 0) \

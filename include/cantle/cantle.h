@@ -3,11 +3,14 @@
 #ifndef CANTLE_CANTLE_H
 #define CANTLE_CANTLE_H
 
+#include <cantle/batch.h>
 #include <cantle/device.h>
+#include <cantle/graph.h>
 #include <cantle/matrix.h>
 #include <cantle/matrix_market.h>
 #include <cantle/model.h>
 #include <cantle/options.h>
+#include <cantle/pagerank.h>
 #include <cantle/solver.h>
 #include <cantle/sparse.h>
 #include <cantle/status.h>

@@ -12,6 +12,7 @@ typedef struct {
     int64_t memory;      /* bytes */
     int compute_units;
     bool is_gpu, has_fp64;
+    int64_t cache; /* bytes in the last level; 0 if unknown */
 } cantle_device_info;
 
 typedef struct cantle_device_list cantle_device_list;
@@ -27,6 +28,13 @@ typedef struct cantle_device cantle_device;
 
 /** Opens what the options "backend", "device" and "threads" name. "auto" takes the first GPU, or else the CPU. */
 CANTLE_API cantle_status cantle_device_open(const cantle_options *options, cantle_device **out, cantle_error *error);
+/** Opens the device of a cudaStream_t, hipStream_t or in-order cl_command_queue, and queues all work there, in order
+ *  with the caller's own. The option "backend" says which it is. For CUDA and HIP, NULL is the default stream, and the
+ *  device is the thread's current one unless the option "device" names it. The queue must outlive the handle. */
+CANTLE_API cantle_status cantle_device_attach(const cantle_options *options, void *native_queue, cantle_device **out,
+                                              cantle_error *error);
+/** The stream or command queue that work goes to now, which the caller may use too; NULL for the CPU. */
+CANTLE_API void *cantle_device_queue(const cantle_device *device);
 CANTLE_API const cantle_device_info *cantle_device_describe(const cantle_device *device);
 /** Waits for all queued work, and reports a failure of any of it. */
 CANTLE_API cantle_status cantle_device_wait(cantle_device *device, cantle_error *error);

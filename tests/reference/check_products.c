@@ -1,4 +1,5 @@
 /* Products and folds of one variant, on matrices of every awkward shape. */
+#include "core/matrix/spmm.h"
 #include "tests/reference/serial.h"
 #include "tests/reference/suite.h"
 
@@ -87,6 +88,66 @@ static cantle_status fold_rows(suite *s, product_case *c, cantle_error *error)
         TRY(compare(s, c->device_y, NULL, c->expected, c->sizes, error));
     }
     return CANTLE_OK;
+}
+
+typedef struct {
+    double *x, *old_y, *expected, *sizes;
+} dense_case;
+
+/* Column after column, each as a product with a vector. */
+static void expect_block(const product_case *c, int64_t columns, const dense_case *d)
+{
+    for (int64_t column = 0; column < columns; column++) {
+        for (int64_t col = 0; col < c->host.cols; col++)
+            c->x[col] = d->x[col * columns + column];
+        serial_fold(&c->host, FOLD_PRODUCT, c->x, c->expected, c->sizes);
+        for (int64_t row = 0; row < c->host.rows; row++) {
+            d->expected[row * columns + column] = c->expected[row];
+            d->sizes[row * columns + column] = c->sizes[row];
+        }
+    }
+}
+
+static cantle_status multiply_block(suite *s, const product_case *c, int64_t columns, spmm_plan *plan,
+                                    cantle_error *error)
+{
+    uint64_t state = 2;
+    int64_t x_size = c->host.cols * columns, y_size = c->host.rows * columns;
+    dense_case d = {random_vector(&s->host, x_size, -1, 1, &state), random_vector(&s->host, y_size, -1, 1, &state),
+                    POOL_ARRAY(&s->host, double, y_size), POOL_ARRAY(&s->host, double, y_size)};
+    buffer x, y;
+    TRY(make_vector(s, d.x, x_size, &x, error));
+    TRY(make_vector(s, NULL, y_size, &y, error));
+    TRY(spmm_prepare(s->device, &c->a.stored, &c->host, x, y, columns, plan, error));
+    expect_block(c, columns, &d);
+    spmm_multiply(plan, 1, x, 0, y); /* over NaN */
+    TRY(compare(s, y, NULL, d.expected, d.sizes, error));
+    device_write(s->device, d.old_y, NULL, y);
+    spmm_multiply(plan, -0.5, x, 2, y);
+    for (int64_t k = 0; k < y_size; k++)
+        d.expected[k] = -0.5 * d.expected[k] + 2 * d.old_y[k];
+    return compare(s, y, NULL, d.expected, d.sizes, error);
+}
+
+/* Widths with and without aligned packs, and one that takes every length of run on a CPU. */
+static cantle_status multiply_blocks(suite *s, product_case *c, cantle_error *error)
+{
+    static const int64_t widths[] = {3, 4, 12, 95};
+    enum { MOST_ELEMENTS = 1 << 22, MOST_QUICK_ELEMENTS = 1 << 12 };
+    cantle_status status = CANTLE_OK;
+    for (size_t k = 0; k < sizeof widths / sizeof *widths && status == CANTLE_OK; k++) {
+        if (k && widths[k] * (c->host.rows + c->host.cols) > (s->quick ? MOST_QUICK_ELEMENTS : MOST_ELEMENTS))
+            break;
+        spmm_plan plan = {0};
+        status = multiply_block(s, c, widths[k], &plan, error);
+        spmm_release(&plan);
+    }
+    return status;
+}
+
+cantle_status check_spmm(suite *s, cantle_error *error)
+{
+    return check_each_matrix(s, multiply_blocks, error);
 }
 
 cantle_status check_spmv(suite *s, cantle_error *error)

@@ -12,6 +12,8 @@ typedef struct {
 static const check_entry checks[] = {
     {"spmv", check_spmv, true, 1e-13, 1e-4},
     {"folds", check_folds, true, 1e-13, 1e-4},
+    {"spmm", check_spmm, true, 1e-13, 1e-4},
+    {"pagerank ladder", check_pagerank, true, 1e-6, 1},
     {"axpby_clamp", check_axpby_clamp, false, 1e-15, 1e-6},
     {"reduce", check_reduce, false, 1e-13, 1e-5},
     {"copy and swap", check_copy_and_swap, false, 0, 0},
@@ -91,6 +93,8 @@ static void run_variants(suite s, const check_entry *entry, cantle_check_callbac
 {
     for (spmv_choice variant = SPMV_SCALAR; variant <= SPMV_VENDOR; variant++) {
         s.format = (matrix_format){variant, s.precision, false};
+        if (entry->run == check_spmm && variant != SPMV_SCALAR && variant != SPMV_VENDOR)
+            continue; /* the others share its kernel */
         if (entry->by_variant || variant == SPMV_SLICED)
             run_check(s, entry, report, user);
         s.format.wide_offsets = true;

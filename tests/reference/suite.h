@@ -30,6 +30,8 @@ cantle_status compare(suite *s, buffer actual, const int32_t *order, const doubl
                       cantle_error *error);
 
 cantle_status check_spmv(suite *s, cantle_error *error);
+cantle_status check_spmm(suite *s, cantle_error *error);
+cantle_status check_pagerank(suite *s, cantle_error *error);
 cantle_status check_folds(suite *s, cantle_error *error);
 cantle_status check_axpby_clamp(suite *s, cantle_error *error);
 cantle_status check_reduce(suite *s, cantle_error *error);

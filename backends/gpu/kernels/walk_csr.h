@@ -41,16 +41,42 @@ FUNCTION real rows_sum(const matrix_view *a, rows_cursor *at, int fold, LOCAL re
 
 /* A group loads a block's terms side by side into its own memory, and then sums them by row. */
 #define blocks_SCRATCH BLOCK_ENTRIES
+#define BLOCK_STEPS (BLOCK_ENTRIES / GROUP_SIZE)
 typedef struct {
     row_share share;
     row_block block;
     int lanes, term, end;
+    int32_t index[BLOCK_STEPS]; /* -1 past the end */
+    real value[BLOCK_STEPS];
 } blocks_cursor;
+
+FUNCTION void load_block_entries(const matrix_view *a, blocks_cursor *at, int skipped)
+{
+#pragma unroll
+    for (int k = 0; k < BLOCK_STEPS; k++) {
+        int entry = skipped + k * GROUP_SIZE + THREAD_ID;
+        bool stored = entry < at->block.entries;
+        at->index[k] = stored ? a->index[at->block.first_entry + entry] : -1;
+        at->value[k] = stored && a->value ? a->value[at->block.first_entry + entry] : 1;
+    }
+}
+
+/* All the reads of x are in flight before the first is used. */
+FUNCTION void find_block_terms(const matrix_view *a, const blocks_cursor *at, int fold, real *term)
+{
+#pragma unroll
+    for (int k = 0; k < BLOCK_STEPS; k++)
+        term[k] = at->index[k] < 0 ? 0 : a->x[at->index[k]];
+#pragma unroll
+    for (int k = 0; k < BLOCK_STEPS; k++)
+        term[k] = at->index[k] < 0 ? 0 : fold_term(fold, at->value[k], term[k]);
+}
 
 FUNCTION blocks_cursor blocks_begin(const matrix_view *a)
 {
     blocks_cursor at;
     at.block = a->blocks[GROUP_ID];
+    load_block_entries(a, &at, 0);
     int log_lanes = SLICE_LOG_LANES;
     while (at.block.rows << log_lanes > GROUP_SIZE)
         log_lanes--;
@@ -71,17 +97,26 @@ FUNCTION blocks_cursor blocks_begin(const matrix_view *a)
 
 FUNCTION real blocks_sum(const matrix_view *a, blocks_cursor *at, int fold, LOCAL real *scratch)
 {
-    int64_t first = at->block.first_entry;
+    real term[BLOCK_STEPS], sum = 0;
+    find_block_terms(a, at, fold, term);
     if (at->block.rows == 1) {
-        scratch[THREAD_ID] = fold_strided(a, fold, first + THREAD_ID, first + at->block.entries, GROUP_SIZE);
+        for (int done = BLOCK_ENTRIES;; done += BLOCK_ENTRIES) {
+#pragma unroll
+            for (int k = 0; k < BLOCK_STEPS; k++)
+                sum = fold_join(fold, sum, term[k]);
+            if (done >= at->block.entries)
+                break;
+            load_block_entries(a, at, done);
+            find_block_terms(a, at, fold, term);
+        }
+        scratch[THREAD_ID] = sum;
     } else {
 #pragma unroll
-        for (int k = 0; k < BLOCK_ENTRIES; k += GROUP_SIZE)
-            if (k + THREAD_ID < at->block.entries)
-                scratch[k + THREAD_ID] = entry_term(a, fold, first + k + THREAD_ID);
+        for (int k = 0; k < BLOCK_STEPS; k++)
+            scratch[k * GROUP_SIZE + THREAD_ID] = term[k];
     }
     GROUP_BARRIER();
-    real sum = 0;
+    sum = 0;
     for (int k = at->term; k < at->end; k += at->lanes)
         sum = fold_join(fold, sum, scratch[k]);
     return join_lanes(sum, at->lanes, fold, scratch);

@@ -1,0 +1,145 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/files.h"
+#include "cli/json.h"
+#include "cli/ranking.h"
+#include "cli/signals.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    double damping, tol;
+    int64_t limit, top;
+    cantle_graph *graph;
+    const char *const *labels;
+    double *weights;
+    cantle_device *device;
+    cantle_pagerank *ranker;
+    const cantle_ranking *result;
+} job;
+
+static cantle_status read_flags(const invocation *call, job *work, cantle_error *error)
+{
+    TRY(flag_number(call, "damping", 0, 1, &work->damping, error));
+    TRY(flag_number(call, "tol", 0, 1, &work->tol, error));
+    TRY(flag_count(call, "iteration-limit", 0, &work->limit, error));
+    TRY(flag_count(call, "top", 0, &work->top, error));
+    const char *output = flag_value(call, "output");
+    const char *inputs[] = {call->operands[0], flag_value(call, "labels"), flag_value(call, "personalize")};
+    for (size_t k = 0; output && k < sizeof inputs / sizeof *inputs; k++)
+        if (inputs[k] && same_file(output, inputs[k]))
+            return FAIL(error, CANTLE_BAD_INPUT, "--output would replace the input %s", inputs[k]);
+    return output ? check_replaceable(output, error) : CANTLE_OK;
+}
+
+static cantle_status read_files(const invocation *call, job *work, cantle_error *error)
+{
+    const char *labels = flag_value(call, "labels"), *weights = flag_value(call, "personalize");
+    TRY(read_graph(call, call->operands[0], graph_flags(call), &work->graph, error));
+    if (labels)
+        TRY(cantle_graph_read_labels(work->graph, labels, call->options, &work->labels, error));
+    if (!weights)
+        return CANTLE_OK;
+    work->weights = allocate(work->graph->edges.rows * sizeof *work->weights);
+    return cantle_graph_read_weights(work->graph, weights, call->options, work->weights, error);
+}
+
+static void write_scores(FILE *stream, const void *content)
+{
+    const job *work = content;
+    for (int64_t node = 0; node < work->result->nodes; node++)
+        fprintf(stream, "%s\t%.17g\n", work->graph->ids[node], work->result->scores[node]);
+}
+
+static const char *status_of(const job *work)
+{
+    const cantle_ranking *result = work->result;
+    return result->converged     ? "converged"
+           : result->interrupted ? "interrupted"
+           : work->tol == 0      ? "fixed_count"
+                                 : "iteration_limit";
+}
+
+static void report(const invocation *call, const job *work)
+{
+    const cantle_ranking *result = work->result;
+    const cantle_device_info *device = cantle_device_describe(work->device);
+    int64_t dangling = 0;
+    for (int64_t node = 0; node < result->nodes; node++)
+        dangling += !result->out_degree[node];
+    json_t *top = top_nodes_json(result, work->graph->ids, work->labels, work->top);
+    if (call->json) {
+        print_json(json_pack("{sssbsosososososososssssssosfso}", "status", status_of(work), "converged",
+                             result->converged, "iterations", count_json(result->iterations), "residual",
+                             number_json(result->residual), "nodes", count_json(result->nodes), "edges",
+                             count_json(result->edges), "dangling", count_json(dangling), "self_loops",
+                             count_json(work->graph->self_loops), "damping", number_json(work->damping), "backend",
+                             device->backend, "precision", result->precision, "variant", result->variant, "device",
+                             text_json(device->name), "seconds", result->seconds, "top", top));
+        return;
+    }
+    printf("%" PRId64 " nodes (%" PRId64 " with no out-edge), %" PRId64 " edges (%" PRId64 " self-loops)\n",
+           result->nodes, dangling, result->edges, work->graph->self_loops);
+    printf("%s after %" PRId64 " iterations, residual %.2g, in %.3g s on %s (%s, %s, %s)\n\n", status_of(work),
+           result->iterations, result->residual, result->seconds, device->name, device->backend, result->precision,
+           result->variant);
+    print_top_nodes(top);
+    json_decref(top);
+}
+
+static cantle_status rank_graph(invocation *call, job *work, cantle_error *error)
+{
+    TRY(read_flags(call, work, error));
+    TRY(cantle_device_open(call->options, &work->device, error));
+    TRY(read_files(call, work, error));
+    stop_on_signals(call->options);
+    TRY(cantle_pagerank_create(work->device, &work->graph->edges, call->options, &work->ranker, error));
+    TRY(cantle_pagerank_personalize(work->ranker, work->weights, error));
+    TRY(cantle_pagerank_run(work->ranker, work->damping, work->tol, work->limit, &work->result, error));
+    if (flag_value(call, "output"))
+        TRY(replace_file(flag_value(call, "output"), write_scores, work, error));
+    report(call, work);
+    if (!work->result->converged && (work->tol > 0 || work->result->interrupted)) {
+        print_warning("the scores did not converge");
+        raise_exit_status(call, EXIT_UNPROVEN);
+    }
+    return CANTLE_OK;
+}
+
+static cantle_status run_pagerank(invocation *call, cantle_error *error)
+{
+    job work = {0};
+    cantle_status status = rank_graph(call, &work, error);
+    cantle_pagerank_destroy(work.ranker);
+    cantle_device_close(work.device);
+    cantle_graph_destroy(work.graph);
+    free(work.weights);
+    return status;
+}
+
+static const flag pagerank_flags[] = {
+    {"damping", "D", "The chance of following an edge, not of jumping.", .default_value = "0.85"},
+    {"tol", "TOL", "Stop once the scores change by less in the 1-norm; 0 runs a fixed count.", .default_value = "1e-6"},
+    {"iteration-limit", "N", "Stop after this many iterations.", .default_value = "500"},
+    {"top", "N", "How many nodes to print.", .default_value = "20"},
+    {"labels", "FILE", .help = "Lines of an id and a label."},
+    {"personalize", "FILE", .help = "Lines of an id and a weight: where jumps land."},
+    {"weighted", .help = "Take the third column, or the matrix's values, as weights."},
+    DIRECTION_FLAGS,
+    {"output", "FILE.tsv", .help = "Write each node's id and score."},
+    {0},
+};
+
+const command pagerank_command = {
+    .name = "pagerank",
+    .operands = "GRAPH",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Rank the nodes of an edge list or a Matrix Market file.",
+    .example = "citations.csv --labels titles.tsv --top 10 --output scores.tsv",
+    .options = TAKES_DEVICE_OPTIONS,
+    .flags = pagerank_flags,
+    .run = run_pagerank,
+};

@@ -1,0 +1,68 @@
+#include "cli/ranking.h"
+
+#include "cli/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+unsigned graph_flags(const invocation *call)
+{
+    return (flag_value(call, "weighted") ? CANTLE_GRAPH_WEIGHTED : 0) |
+           (flag_value(call, "undirected") ? CANTLE_GRAPH_UNDIRECTED : 0) |
+           (flag_value(call, "reverse") ? CANTLE_GRAPH_REVERSE : 0);
+}
+
+static int compare_nodes(const void *first, const void *second, void *scores)
+{
+    int32_t a = *(const int32_t *)first, b = *(const int32_t *)second;
+    const double *score = scores;
+    return score[a] != score[b] ? (score[a] > score[b] ? -1 : 1) : (a > b) - (a < b);
+}
+
+/* Keeps up to twice as many candidates, and halves them whenever they fill their room. */
+int32_t *best_nodes(const double *scores, int64_t nodes, int64_t count)
+{
+    int32_t *best = allocate(2 * count * sizeof *best);
+    int64_t held = 0;
+    for (int32_t node = 0, least = -1; count && node < nodes; node++) {
+        if (least < 0 || scores[node] > scores[least])
+            best[held++] = node;
+        if (held == 2 * count || node == nodes - 1) {
+            qsort_r(best, (size_t)held, sizeof *best, compare_nodes, (void *)scores);
+            least = best[(held = count) - 1];
+        }
+    }
+    return best;
+}
+
+json_t *top_nodes_json(const cantle_ranking *result, const char *const *ids, const char *const *labels, int64_t count)
+{
+    count = count < result->nodes ? count : result->nodes;
+    int32_t *best = best_nodes(result->scores, result->nodes, count);
+    json_t *top = json_array();
+    for (const int32_t *node = best; node < best + count; node++)
+        json_array_append_new(
+            top, json_pack("{sososososo}", "id", text_json(ids[*node]), "score", number_json(result->scores[*node]),
+                           "in_degree", count_json(result->in_degree[*node]), "out_degree",
+                           count_json(result->out_degree[*node]), "label", text_json(labels ? labels[*node] : NULL)));
+    free(best);
+    return top;
+}
+
+void print_top_nodes(const json_t *top)
+{
+    int width = (int)strlen("id");
+    for (size_t k = 0; k < json_array_size(top); k++) {
+        int length = (int)json_string_length(json_object_get(json_array_get(top, k), "id"));
+        width = length > width ? length : width;
+    }
+    if (json_array_size(top))
+        printf("%5s  %-*s %13s %9s %9s  %s\n", "rank", width, "id", "score", "in", "out", "label");
+    for (size_t k = 0; k < json_array_size(top); k++) {
+        const json_t *node = json_array_get(top, k);
+        const char *label = json_string_value(json_object_get(node, "label"));
+        printf("%5zu  %-*s %13.7g %9lld %9lld%s%s\n", k + 1, width, json_string_value(json_object_get(node, "id")),
+               json_real_value(json_object_get(node, "score")), json_integer_value(json_object_get(node, "in_degree")),
+               json_integer_value(json_object_get(node, "out_degree")), label ? "  " : "", label ? label : "");
+    }
+}

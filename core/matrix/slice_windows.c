@@ -1,0 +1,68 @@
+/* The order of rows in a sliced matrix whose vectors stay in the caller's order. Sorting saves padding, but scatters
+ * the results and the reads of x, so rows move only within a window, and only if that saves enough. */
+#include "core/matrix/layouts.h"
+#include "core/matrix/row_lengths.h"
+#include "core/parallel.h"
+
+enum {
+    WINDOW_ROWS = 4096,
+    STEP_BITS = 5, /* a class spans at most a 32nd of its length */
+    LENGTH_CLASSES = (32 - STEP_BITS + 1) << STEP_BITS
+};
+
+/* Falls as the length rises. */
+static int class_of(int64_t length)
+{
+    int shift = length >> STEP_BITS ? 63 - __builtin_clzll((uint64_t)length) - STEP_BITS : 0;
+    return LENGTH_CLASSES - 1 - (int)min_int(((int64_t)shift << STEP_BITS) + (length >> shift), LENGTH_CLASSES - 1);
+}
+
+static void sort_window(const csr *a, const int32_t *rows, int count, int32_t *sorted)
+{
+    int places[LENGTH_CLASSES + 1] = {0};
+    for (int k = 0; k < count; k++)
+        places[class_of(csr_length(a, rows[k])) + 1]++;
+    for (int k = 1; k < LENGTH_CLASSES; k++)
+        places[k] += places[k - 1];
+    for (int k = 0; k < count; k++)
+        sorted[places[class_of(csr_length(a, rows[k]))]++] = rows[k];
+}
+
+static bool is_split(int64_t length, int depth)
+{
+    return length > (int64_t)depth * SLICE_LANES && shape_row(length, depth).pieces;
+}
+
+/* Returns how many are split. */
+static int32_t list_split_rows_first(const csr *a, int depth, int32_t *rows)
+{
+    int32_t split = 0;
+    for (int32_t row = 0; row < a->rows; row++)
+        if (is_split(csr_length(a, row), depth))
+            rows[split++] = row;
+    for (int32_t row = 0, listed = split; row < a->rows; row++)
+        if (!is_split(csr_length(a, row), depth))
+            rows[listed++] = row;
+    return split;
+}
+
+int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved)
+{
+    int32_t *order = POOL_ARRAY(owner, int32_t, a->rows);
+    if (!order)
+        return NULL;
+    int32_t split = list_split_rows_first(a, slice_depth(device, csr_nnz(a)), order);
+    row_lengths lengths = measure_rows(a);
+    /* A moved row costs about as much as one more entry. */
+    *moved = split || lengths.padded > lengths.nnz + lengths.rows + lengths.nnz / 16;
+    int64_t end = *moved ? a->rows : 0;
+#pragma omp parallel for num_threads(threads_for(end, device->threads))
+    for (int64_t first = split; first < end; first += WINDOW_ROWS) {
+        int32_t window[WINDOW_ROWS];
+        int count = (int)min_int(WINDOW_ROWS, end - first);
+        for (int k = 0; k < count; k++)
+            window[k] = order[first + k];
+        sort_window(a, window, count, order + first);
+    }
+    return order;
+}

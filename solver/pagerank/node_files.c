@@ -1,0 +1,83 @@
+/* Files with a line for each of some nodes: labels, and weights. */
+#include "core/error.h"
+#include "solver/pagerank/graph.h"
+
+/* Ids that the graph lacks are passed over, and so is a header. */
+static cantle_status take_labels(table *in, graph_draft *graph, const char **labels)
+{
+    int64_t found = 0;
+    for (;;) {
+        TRY(table_next(in));
+        if (!in->count)
+            break;
+        int32_t node = in->count > 1 ? graph_find_node(&graph->shown, in->field[0]) : NAME_UNKNOWN;
+        if (node == NAME_UNKNOWN)
+            continue;
+        char *label = POOL_ZEROS(&graph->memory, char, (int64_t)in->field[1].size + 1);
+        if (!label)
+            return OUT_OF_MEMORY(in->text.error, "the labels");
+        labels[node] = memcpy(label, in->field[1].text, in->field[1].size);
+        found++;
+    }
+    if (!found)
+        return FAIL(in->text.error, CANTLE_BAD_INPUT, "%s: no line has one of the graph's ids and then a label",
+                    in->text.label);
+    return CANTLE_OK;
+}
+
+cantle_status cantle_graph_read_labels(cantle_graph *graph, const char *path, const cantle_options *options,
+                                       const char *const **out, cantle_error *error)
+{
+    *out = NULL;
+    if (!graph)
+        return FAIL(error, CANTLE_BAD_INPUT, "the graph is NULL");
+    graph_draft *draft = (graph_draft *)graph;
+    const char **labels = POOL_ZEROS(&draft->memory, const char *, graph->edges.rows);
+    if (!labels)
+        return OUT_OF_MEMORY(error, "the labels");
+    table in = {.ends_in_text = true};
+    cantle_status status = table_open(&in, path, options, error);
+    if (status == CANTLE_OK)
+        status = take_labels(&in, draft, labels);
+    text_close(&in.text);
+    *out = status == CANTLE_OK ? labels : NULL;
+    return status;
+}
+
+static cantle_status take_weights(table *in, const cantle_graph *graph, double *weights)
+{
+    double sum = 0;
+    TRY(table_next(in));
+    if (in->count && graph_find_node(graph, in->field[0]) == NAME_UNKNOWN &&
+        (in->count > 1 ? !is_number(in->field[1]) : is_heading(in->field[0])))
+        TRY(table_next(in));
+    while (in->count) {
+        int32_t node = graph_find_node(graph, in->field[0]);
+        double weight = 1;
+        if (node == NAME_UNKNOWN)
+            return TEXT_FAIL(&in->text, "the graph has no node '%.*s'", SHOWN(in->field[0]));
+        if (in->count > 2)
+            return TEXT_FAIL(&in->text, "expected an id and a weight, but the line has %d fields", in->count);
+        if (in->count == 2)
+            TRY(table_weight(in, 1, &weight));
+        weights[node] += weight;
+        sum += weight;
+        TRY(table_next(in));
+    }
+    return sum > 0 ? CANTLE_OK
+                   : FAIL(in->text.error, CANTLE_BAD_INPUT, "%s: no node has a weight above 0", in->text.label);
+}
+
+cantle_status cantle_graph_read_weights(const cantle_graph *graph, const char *path, const cantle_options *options,
+                                        double *weights, cantle_error *error)
+{
+    if (!graph || !weights)
+        return FAIL(error, CANTLE_BAD_INPUT, "the graph or the array of weights is NULL");
+    memset(weights, 0, (size_t)graph->edges.rows * sizeof *weights);
+    table in = {0};
+    cantle_status status = table_open(&in, path, options, error);
+    if (status == CANTLE_OK)
+        status = take_weights(&in, graph, weights);
+    text_close(&in.text);
+    return status;
+}

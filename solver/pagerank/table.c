@@ -1,0 +1,190 @@
+#include "solver/pagerank/table.h"
+
+#include "core/error.h"
+#include "core/matrix_market_read.h"
+#include "core/text/number.h"
+
+#include <math.h>
+
+static bool is_table(span folder, span file)
+{
+    if (span_ends_with(file, ".mtx"))
+        return matrix_market_is_main(folder, file);
+    bool is_readme = file.size >= strlen("readme") && span_is((span){file.text, strlen("readme")}, "readme");
+    return !is_readme && !span_ends_with(file, "_nodename.txt");
+}
+
+cantle_status table_open(table *in, const char *path, const cantle_options *options, cantle_error *error)
+{
+    static const member_choice choice = {is_table, "data file"};
+    return text_open(&in->text, (text_input){.path = path}, &choice, options, error);
+}
+
+bool is_number(span word)
+{
+    double value = 0;
+    return parse_real(word, &value) && isfinite(value);
+}
+
+bool is_heading(span word)
+{
+    static const char *const stems[] = {"source", "target", "from", "to",     "src",   "dst", "dest", "destination",
+                                        "citing", "cited",  "node", "vertex", "start", "end", "id",   "origin"};
+    static const char *const endings[] = {"", "1", "2", "_1", "_2", "id", "_id", " id", "node", "_node", "nodeid"};
+    for (size_t k = 0; k < sizeof stems / sizeof *stems; k++) {
+        size_t size = strlen(stems[k]);
+        for (size_t n = 0; word.size >= size && n < sizeof endings / sizeof *endings; n++)
+            if (span_is((span){word.text, size}, stems[k]) &&
+                span_is((span){word.text + size, word.size - size}, endings[n]))
+                return true;
+    }
+    return false;
+}
+
+static bool has_content(span line)
+{
+    return line.size && line.text[0] != '#' && line.text[0] != '%';
+}
+
+static bool holds_only_numbers(span line)
+{
+    for (size_t k = 0; k < line.size; k++)
+        if (!is_digit(line.text[k]) && !is_blank(line.text[k]) && !strchr(".+-eE", line.text[k]))
+            return false;
+    return true;
+}
+
+/* A tab if there is one. Otherwise what follows a leading number, or else the first comma or semicolon. */
+static char find_separator(span line)
+{
+    if (memchr(line.text, '\t', line.size))
+        return '\t';
+    size_t lead = 0;
+    while (lead < line.size && is_digit(line.text[lead]))
+        lead++;
+    bool quoted = false, after_number = lead > 0 && lead < line.size && line.text[lead] == ' ';
+    for (size_t k = lead; k < line.size; k++) {
+        char c = line.text[k];
+        quoted ^= c == '"';
+        if (!quoted && (c == ',' || c == ';'))
+            return c;
+        if (after_number && c != ' ')
+            break;
+    }
+    return ' ';
+}
+
+static const char *skip_padding(const char *at, const char *end, char separator)
+{
+    while (at < end && is_blank(*at) && (separator == ' ' || *at != separator))
+        at++;
+    return at;
+}
+
+static bool separates(char c, char separator)
+{
+    return separator == ' ' ? is_blank(c) : c == separator;
+}
+
+/* A field in quotes loses them, and its doubled quotes become single in place. False if it is not one. */
+static bool take_quoted(const char **at, const char *end, char separator, span *out)
+{
+    const char *close = *at + 1;
+    while (close < end && (*close != '"' || (close + 1 < end && close[1] == '"')))
+        close += *close == '"' ? 2 : 1;
+    const char *next = close < end ? skip_padding(close + 1, end, separator == ' ' ? '\0' : separator) : end;
+    if (close >= end || (next < end && !separates(*next, separator) && !(separator == ' ' && next > close + 1)))
+        return false;
+    char *begin = (char *)*at + 1, *to = begin;
+    for (const char *from = begin; from < close; from += *from == '"' ? 2 : 1)
+        *to++ = *from;
+    *out = span_between(begin, to);
+    *at = next;
+    return true;
+}
+
+static span take_field(const char **at, const char *end, char separator)
+{
+    span field;
+    if (*at < end && **at == '"' && take_quoted(at, end, separator, &field))
+        return field;
+    const char *begin = *at;
+    while (*at < end && !separates(**at, separator))
+        ++*at;
+    return span_trimmed(span_between(begin, *at));
+}
+
+/* Cuts off a remark, which begins with a '#' between blanks. */
+static span without_remark(span line)
+{
+    const char *mark = memchr(line.text, '#', line.size), *end = line.text + line.size;
+    bool is_remark = mark && mark > line.text && is_blank(mark[-1]) && (mark + 1 == end || is_blank(mark[1])) &&
+                     !memchr(line.text, '"', (size_t)(mark - line.text));
+    return is_remark ? span_trimmed(span_between(line.text, mark)) : line;
+}
+
+static void split_fields(table *in, span line)
+{
+    if (!in->ends_in_text)
+        line = without_remark(line);
+    if (!in->separator)
+        in->separator = find_separator(line);
+    char separator = in->separator == ' ' || holds_only_numbers(line) ? ' ' : in->separator;
+    const char *at = line.text, *end = line.text + line.size;
+    for (in->count = 0;; at += separator != ' ') {
+        at = skip_padding(at, end, separator);
+        bool is_rest = in->ends_in_text && in->count == 1 && (at == end || *at != '"');
+        span field = take_field(&at, end, is_rest ? '\n' : separator);
+        if (in->count < TABLE_FIELDS)
+            in->field[in->count] = field;
+        in->count++;
+        if (at == end)
+            return;
+    }
+}
+
+/* A leading tab stays, since it ends an empty field. */
+static span trimmed(const table *in, span line)
+{
+    span inner = span_trimmed(line);
+    bool empty_first = in->separator == '\t' && has_content(inner) && line.text[0] == '\t';
+    return empty_first ? span_between(line.text, inner.text + inner.size) : inner;
+}
+
+cantle_status table_next(table *in)
+{
+    for (in->count = 0;;) {
+        span line;
+        TRY(text_next_line(&in->text, &line));
+        if (!line.size)
+            return CANTLE_OK;
+        if (has_content(line = trimmed(in, line))) {
+            split_fields(in, line);
+            return CANTLE_OK;
+        }
+    }
+}
+
+bool table_has_numbers_next(const table *in)
+{
+    for (const char *at = in->text.at, *end = NULL; at < in->text.end; at = end + 1) {
+        end = memchr(at, '\n', (size_t)(in->text.end - at));
+        span line = span_trimmed(span_between(at, end));
+        if (!has_content(line))
+            continue;
+        char copy[256]; /* splitting may write */
+        size_t size = line.size < sizeof copy ? line.size : sizeof copy;
+        table ahead = {.separator = in->separator};
+        split_fields(&ahead, (span){memcpy(copy, line.text, size), size});
+        return ahead.count >= 2 && is_number(ahead.field[0]) && is_number(ahead.field[1]);
+    }
+    return false;
+}
+
+cantle_status table_weight(const table *in, int field, double *out)
+{
+    span word = in->field[field];
+    if (!parse_real(word, out) || isinf(*out))
+        return TEXT_FAIL(&in->text, "the weight '%.*s' %s", SHOWN(word), number_fault(word));
+    return *out < 0 ? TEXT_FAIL(&in->text, "the weight '%.*s' is negative", SHOWN(word)) : CANTLE_OK;
+}
