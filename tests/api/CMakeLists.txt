@@ -1,0 +1,5 @@
+foreach(subject vectors matrices huge_matrix pagerank)
+  cantle_test(${subject} test_${subject}.c each_device.c)
+  target_link_libraries(test_${subject} PRIVATE cantle_allocation_faults)
+endforeach()
+target_link_libraries(test_pagerank PRIVATE cantle_test_files)
