@@ -10,6 +10,9 @@ static const char *const bound_keys[] = {"free", "lower", "upper", "both", "equa
 static const char *const bound_titles[] = {"no bound", "lower bound only", "upper bound only", "two bounds",
                                            "equal bounds"};
 static const char *const symmetry_names[] = {"general", "symmetric", "skew-symmetric"};
+static const char *const device_kinds[] = {"cpu", "gpu"};
+
+enum { DEVICE_KINDS = 2 };
 
 static json_t *range_json(range values)
 {
@@ -35,10 +38,14 @@ static json_t *bounds_json(const bound_statistics *bounds)
     return counts;
 }
 
-static json_t *matrix_json(const cantle_sparse *a)
+static json_t *matrix_json(const cantle_sparse *a, const cantle_variant_choice *choices)
 {
     matrix_statistics found = measure_matrix(a);
-    json_t *info = size_json(a);
+    json_t *info = size_json(a), *spmv = json_object();
+    for (int k = 0; k < DEVICE_KINDS; k++)
+        json_object_set_new(spmv, device_kinds[k],
+                            json_pack("{ssss}", "variant", choices[k].variant, "reason", choices[k].reason));
+    json_object_set_new(info, "spmv", spmv);
     json_object_set_new(info, "matrix_range", range_json(found.values));
     json_object_set_new(info, "row_lengths", lengths_json(&found.rows));
     json_object_set_new(info, "col_lengths", lengths_json(&found.cols));
@@ -57,7 +64,7 @@ static void print_counts(const char *title, int64_t rows, int64_t cols)
         printf("%-26s %11" PRId64 " %11" PRId64 "\n", title, rows, cols);
 }
 
-static void print_matrix(const char *kind, const cantle_sparse *a)
+static void print_matrix(const char *kind, const cantle_sparse *a, const cantle_variant_choice *choices)
 {
     matrix_statistics found = measure_matrix(a);
     printf("%s, %" PRId64 " rows, %" PRId64 " columns, %" PRId64 " nonzeros\n\n%-26s %11s %11s\n", kind, a->rows,
@@ -70,10 +77,12 @@ static void print_matrix(const char *kind, const cantle_sparse *a)
     }
     print_counts("greatest length", found.rows.longest, found.cols.longest);
     putchar('\n');
+    for (int k = 0; k < DEVICE_KINDS; k++)
+        printf("variant of Ax on a %-7s %s (%s)\n", device_kinds[k], choices[k].variant, choices[k].reason);
     print_range("matrix magnitudes", found.values);
 }
 
-static void describe_model(const cantle_model *model, bool as_json)
+static void describe_model(const cantle_model *model, const cantle_variant_choice *choices, bool as_json)
 {
     const cantle_lp *lp = cantle_model_view(model);
     const char *name = cantle_model_name(model), *sense = lp->maximize ? "maximize" : "minimize";
@@ -81,7 +90,7 @@ static void describe_model(const cantle_model *model, bool as_json)
     bound_statistics cols = measure_bounds(lp->col_lower, lp->col_upper, lp->matrix.cols);
     range costs = measure_range(lp->cost, lp->matrix.cols);
     if (as_json) {
-        json_t *info = matrix_json(&lp->matrix);
+        json_t *info = matrix_json(&lp->matrix, choices);
         json_object_set_new(info, "name", text_json(name));
         json_object_set_new(info, "sense", text_json(sense));
         json_object_set_new(info, "offset", number_json(lp->offset));
@@ -94,7 +103,7 @@ static void describe_model(const cantle_model *model, bool as_json)
     }
     if (*name)
         printf("%s: ", name);
-    print_matrix(sense, &lp->matrix);
+    print_matrix(sense, &lp->matrix, choices);
     print_range("cost magnitudes", costs);
     print_range("row bound magnitudes", rows.values);
     print_range("column bound magnitudes", cols.values);
@@ -104,15 +113,15 @@ static void describe_model(const cantle_model *model, bool as_json)
     print_counts("integer", 0, cantle_model_integer_count(model));
 }
 
-static void describe_matrix(const cantle_host_matrix *matrix, bool as_json)
+static void describe_matrix(const cantle_host_matrix *matrix, const cantle_variant_choice *choices, bool as_json)
 {
     const char *symmetry = symmetry_names[matrix->symmetry];
     if (as_json) {
-        json_t *info = matrix_json(&matrix->sparse);
+        json_t *info = matrix_json(&matrix->sparse, choices);
         json_object_set_new(info, "symmetry", text_json(symmetry));
         print_json(info);
     } else {
-        print_matrix(symmetry, &matrix->sparse);
+        print_matrix(symmetry, &matrix->sparse, choices);
     }
 }
 
@@ -120,18 +129,19 @@ static cantle_status run_info(invocation *call, cantle_error *error)
 {
     const char *path = call->operands[0];
     show_log(call->options, false);
-    if (names_a_matrix(path)) {
-        cantle_host_matrix *matrix = NULL;
-        TRY(read_matrix(call, path, &matrix, error));
-        describe_matrix(matrix, call->json);
-        cantle_host_matrix_destroy(matrix);
-    } else {
-        cantle_model *model = NULL;
-        TRY(read_model(call, path, &model, error));
-        describe_model(model, call->json);
-        cantle_model_destroy(model);
-    }
-    return CANTLE_OK;
+    cantle_host_matrix *matrix = NULL;
+    cantle_model *model = NULL;
+    TRY(names_a_matrix(path) ? read_matrix(call, path, &matrix, error) : read_model(call, path, &model, error));
+    const cantle_sparse *a = matrix ? &matrix->sparse : &cantle_model_view(model)->matrix;
+    cantle_variant_choice choices[DEVICE_KINDS];
+    cantle_status status = cantle_choose_variants(a, call->options, &choices[0], &choices[1], error);
+    if (status == CANTLE_OK && matrix)
+        describe_matrix(matrix, choices, call->json);
+    else if (status == CANTLE_OK)
+        describe_model(model, choices, call->json);
+    cantle_host_matrix_destroy(matrix);
+    cantle_model_destroy(model);
+    return status;
 }
 
 const command info_command = {

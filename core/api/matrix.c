@@ -225,10 +225,10 @@ cantle_status cantle_matrix_set_vendor_algorithm(cantle_matrix *a, int algorithm
     return CANTLE_OK;
 }
 
-cantle_status cantle_choose_variant(const cantle_sparse *arrays, bool for_gpu, const cantle_options *options,
-                                    cantle_variant_choice *out, cantle_error *error)
+cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_options *options,
+                                     cantle_variant_choice *cpu, cantle_variant_choice *gpu, cantle_error *error)
 {
-    _Static_assert(sizeof out->reason == REASON_SIZE, "the reason is written in place");
+    _Static_assert(sizeof cpu->reason == REASON_SIZE, "the reason is written in place");
     cantle_options settings = options_or_defaults(options);
     pool scratch = {0};
     csr entries;
@@ -236,7 +236,8 @@ cantle_status cantle_choose_variant(const cantle_sparse *arrays, bool for_gpu, c
         sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries, error);
     if (status == CANTLE_OK) {
         row_lengths lengths = measure_rows(&entries);
-        out->variant = spmv_name(choose_variant(&lengths, for_gpu, true, out->reason));
+        cpu->variant = spmv_name(choose_variant(&lengths, false, true, cpu->reason));
+        gpu->variant = spmv_name(choose_variant(&lengths, true, true, gpu->reason));
     }
     pool_release(&scratch);
     return status;

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/random.h"
 
+#include <float.h>
 #include <math.h>
 
 static cantle_status check_present(const cantle_vector *vector, const char *role, cantle_error *error)
@@ -130,6 +131,24 @@ cantle_status cantle_dot(const cantle_vector *x, const cantle_vector *y, double 
     return reduce_to_host((cantle_reduction){CANTLE_SUM, x, y}, out, error);
 }
 
+/* The slower way, for squares that leave the range of their type. */
+static cantle_status scaled_2_norm(const cantle_vector *x, double *out, cantle_error *error)
+{
+    double largest = 0;
+    TRY(reduce_to_host((cantle_reduction){CANTLE_LARGEST_MAGNITUDE, x, NULL}, &largest, error));
+    *out = largest;
+    if (largest == 0 || !isfinite(largest))
+        return CANTLE_OK;
+    buffer scratch;
+    TRY(device_scratch(x->device, x->elements.type, &scratch, error));
+    buffer result = buffer_part(scratch, scratch.count - 1, 1);
+    device_map_totals(x->device, x->elements.count, OP_squares, &(squares_args){x->elements, largest}, 1, scratch,
+                      result);
+    TRY(device_read(x->device, result, NULL, out, error));
+    *out = largest * sqrt(*out);
+    return CANTLE_OK;
+}
+
 cantle_status cantle_norm(const cantle_vector *x, cantle_norm_kind kind, double *out, cantle_error *error)
 {
     if (kind == CANTLE_NORM_1)
@@ -139,6 +158,8 @@ cantle_status cantle_norm(const cantle_vector *x, cantle_norm_kind kind, double 
     if (kind != CANTLE_NORM_2)
         return FAIL(error, CANTLE_BAD_INPUT, "there is no norm of kind %d", (int)kind);
     TRY(reduce_to_host((cantle_reduction){CANTLE_SUM, x, x}, out, error));
+    if (isinf(*out) || *out < (x->elements.type == CANTLE_FP64 ? DBL_MIN / DBL_EPSILON : FLT_MIN / FLT_EPSILON))
+        return scaled_2_norm(x, out, error);
     *out = sqrt(*out);
     return CANTLE_OK;
 }

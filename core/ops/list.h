@@ -26,6 +26,7 @@
     X(copy, 0) \
     X(fill, 0) \
     X(reduce, 1) \
+    X(squares, 1) \
     X(spmm, 0) \
     X(rank_step, RANK_TOTALS) \
     X(rescale, 0) \

@@ -23,6 +23,10 @@ DECLARE_FIELDS(fold_rows);
     REAL(beta)
 DECLARE_FIELDS(axpby_clamp);
 
+/* The sum of the squares of x / scale. */
+#define squares_FIELDS(ARRAY, INTEGER, REAL) ARRAY(const real, x) REAL(scale)
+DECLARE_FIELDS(squares);
+
 #define copy_FIELDS(ARRAY, INTEGER, REAL) ARRAY(real, to) ARRAY(const real, from)
 DECLARE_FIELDS(copy);
 
@@ -73,6 +77,12 @@ FUNCTION void axpby_clamp_apply(const axpby_clamp_view *op, int64_t i, real *tot
 {
     real value = (op->alpha == 0 ? 0 : op->alpha * op->x[i]) + (op->beta == 0 ? 0 : op->beta * op->y[i]);
     op->out[i] = clamped(value, op->lower ? op->lower[i] : -REAL_INFINITY, op->upper ? op->upper[i] : REAL_INFINITY);
+}
+
+FUNCTION void squares_apply(const squares_view *op, int64_t i, real *totals)
+{
+    real scaled = op->x[i] / op->scale;
+    totals[0] += scaled * scaled;
 }
 
 FUNCTION void copy_apply(const copy_view *op, int64_t i, real *totals)

@@ -61,8 +61,9 @@ typedef struct {
     char reason[248];
 } cantle_variant_choice;
 
-/** What the heuristic chooses for these host arrays on a GPU, or else on a CPU. Needs no device. */
-CANTLE_API cantle_status cantle_choose_variant(const cantle_sparse *arrays, bool for_gpu, const cantle_options *options,
-                                               cantle_variant_choice *out, cantle_error *error);
+/** What the heuristic chooses for these host arrays on a CPU and on a GPU. Needs no device. */
+CANTLE_API cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_options *options,
+                                                cantle_variant_choice *cpu, cantle_variant_choice *gpu,
+                                                cantle_error *error);
 
 #endif

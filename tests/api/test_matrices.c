@@ -72,9 +72,16 @@ static void borrowed_values_change_in_place(void **state)
         if (!choose(*choice))
             continue;
         cantle_vector *values = VECTOR(1, 2, 3);
-        cantle_sparse arrays = {CANTLE_CSR, 2, 3, 3, device_copy_of((int32_t[]){0, 2, 3}, 12),
-                                device_copy_of((int32_t[]){0, 2, 1}, 12), cantle_vector_memory(values, NULL),
-                                CANTLE_INT32, CANTLE_INT32, real_type};
+        cantle_sparse arrays = {CANTLE_CSR,
+                                2,
+                                3,
+                                3,
+                                device_copy_of((int32_t[]){0, 2, 3}, 12),
+                                device_copy_of((int32_t[]){0, 2, 1}, 12),
+                                cantle_vector_memory(values, NULL),
+                                CANTLE_INT32,
+                                CANTLE_INT32,
+                                real_type};
         cantle_matrix *a = NULL;
         if (strcmp(*choice, "sliced") == 0) {
             assert_fails(cantle_matrix_wrap(device, &arrays, options, &a, &error), CANTLE_UNSUPPORTED, "is a copy");
@@ -112,8 +119,8 @@ static void borrowing_by_name_needs_no_set_up(void **state)
 
 static cantle_sparse view_of(const csr *a)
 {
-    return (cantle_sparse){CANTLE_CSR, a->rows, a->cols, csr_nnz(a), a->start, a->index, a->value,
-                           CANTLE_INT64, CANTLE_INT32, CANTLE_FP64};
+    return (cantle_sparse){CANTLE_CSR, a->rows,  a->cols,      csr_nnz(a),   a->start,
+                           a->index,   a->value, CANTLE_INT64, CANTLE_INT32, CANTLE_FP64};
 }
 
 /* From all ones, which the sliced layout does not store, to all different. Whole numbers keep the sums exact. */
@@ -135,7 +142,8 @@ static void a_batch_survives_new_values(void **state)
         for (int64_t spread = 1; spread <= 1000; spread *= 10) {
             for (int64_t k = 0; k < arrays.nnz; k++)
                 host.value[k] = (double)(1 + k % spread);
-            assert_ok(a ? cantle_matrix_update(a, &arrays, &error) : cantle_matrix_create(device, &arrays, options, &a, &error));
+            assert_ok(a ? cantle_matrix_update(a, &arrays, &error)
+                        : cantle_matrix_create(device, &arrays, options, &a, &error));
             if (!product) {
                 assert_ok(cantle_batch_begin(device, &error));
                 assert_ok(cantle_spmv(1, a, x, 0, y, &error));
@@ -173,7 +181,8 @@ static void wrong_operands_are_named(void **state)
 {
     cantle_matrix *a = NULL;
     cantle_batch *nothing = NULL;
-    cantle_vector *x = VECTOR(1, 2, 3), *y = VECTOR(1, 2), *inside = NULL, *wide_x = vector_of(NULL, 6), *wide_y = vector_of(NULL, 4);
+    cantle_vector *x = VECTOR(1, 2, 3), *y = VECTOR(1, 2), *inside = NULL, *wide_x = vector_of(NULL, 6),
+                  *wide_y = vector_of(NULL, 4);
     assert_ok(cantle_matrix_create(device, forms, NULL, &a, &error));
     assert_fails(cantle_spmv(1, a, y, 0, y, &error), CANTLE_BAD_INPUT, "x must have 3 elements, not 2");
     assert_fails(cantle_spmv(1, a, x, 0, NULL, &error), CANTLE_BAD_INPUT, "y is NULL");
@@ -192,9 +201,10 @@ static void wrong_operands_are_named(void **state)
 static void the_choice_is_known_without_a_device(void **state)
 {
     cantle_matrix *a = NULL;
-    cantle_variant_choice choice;
+    cantle_variant_choice cpu, gpu;
     assert_ok(cantle_matrix_create(device, forms, NULL, &a, &error));
-    assert_ok(cantle_choose_variant(forms + 1, cantle_device_describe(device)->is_gpu, NULL, &choice, &error));
+    assert_ok(cantle_choose_variants(forms + 1, NULL, &cpu, &gpu, &error));
+    cantle_variant_choice choice = cantle_device_describe(device)->is_gpu ? gpu : cpu;
     assert_string_equal(choice.variant, cantle_matrix_describe(a)->variant);
     assert_string_equal(choice.reason, cantle_matrix_describe(a)->reason);
     assert_non_null(strstr(choice.reason, "1.5 entries on average and 2 at most"));
@@ -207,7 +217,8 @@ static cantle_status use_everything(void *user, cantle_error *error)
     cantle_matrix *a = NULL, *flipped = NULL;
     cantle_vector *x = NULL, *y = NULL;
     cantle_batch *product = NULL;
-    bool failed = cantle_device_open(options, &own, error) || cantle_matrix_create_from_device(own, forms, options, &a, error) ||
+    bool failed = cantle_device_open(options, &own, error) ||
+                  cantle_matrix_create_from_device(own, forms, options, &a, error) ||
                   cantle_matrix_transpose(a, &flipped, error) || cantle_vector_create(own, CANTLE_FP64, 6, &x, error) ||
                   cantle_vector_create(own, CANTLE_FP64, 4, &y, error) || cantle_spmm(1, a, x, 0, y, 2, error) ||
                   cantle_matrix_update(a, forms + 1, error) || cantle_batch_begin(own, error) ||
