@@ -1,9 +1,10 @@
 /* Carrying points and rays between the original LP and the reduced one. */
 #include "core/parallel.h"
+#include "solver/lp/verdict.h"
 #include "solver/presolve/state.h"
 #include "solver/presolve/steps.h"
 
-#define NEAR_ZERO 1e-6
+#include <float.h>
 
 static interval col_bounds(const lp_problem *lp, int32_t col)
 {
@@ -16,12 +17,12 @@ static interval row_bounds(const lp_problem *lp, int32_t row)
 }
 
 /* `position` is NULL where no line was removed. */
-static void spread(const double *from, const int32_t *position, int32_t size, int threads, double *to)
+static void spread(const double *from, const int32_t *position, int32_t size, double filler, int threads, double *to)
 {
 #pragma omp parallel for num_threads(threads_for(size, threads))
     for (int32_t i = 0; i < size; i++) {
         int32_t source = position ? position[i] : i;
-        to[i] = source == REMOVED ? 0 : from[source];
+        to[i] = source == REMOVED ? filler : from[source];
     }
 }
 
@@ -47,69 +48,75 @@ static void project(const lp_problem *lp, const recovery *point)
     }
 }
 
-/* A reduced cost that points at a bound further from x than zero is, is noise. It stays with its column as residual:
- * handed to the row that the bound came from, it would be magnified by that bound in the dual objective. */
-static bool is_noise(const recovery *to, int32_t col)
+/* The verdict decides which of c - A'y is reduced cost and which is residual, so that both LPs are judged alike. Only
+ * the first is handed on to rows: a distant bound would magnify the second in the dual objective. */
+static void price_point(presolve *p, const lp_point *point)
 {
-    interval bounds = to->w->cols.state[col].bounds;
-    double bound = to->r[col] > 0 ? bounds.lower : bounds.upper;
-    return isinf(bound) || (!to->ray && fabs(to->x[col] - bound) > NEAR_ZERO + fabs(to->x[col]));
+    lp_goal goal = {.tolerance = {DBL_EPSILON, DBL_EPSILON, DBL_EPSILON}};
+    goal_set_scales(&p->original, &goal);
+    judge_point(&p->reduced.lp, &goal, point, p->prices, p->work.threads);
 }
 
-static void price_kept_columns(const presolve *p, const recovery *to)
+static void price_ray(presolve *p, const double *y)
 {
-#pragma omp parallel for num_threads(threads_for(p->work.nnz, p->work.threads))
-    for (int32_t col = 0; col < p->original.cols; col++) {
-        to->r[col] = NAN;
-        if (!is_live(&p->work.cols, col))
-            continue;
-        price_column(to, col);
-        if (is_noise(to, col))
-            to->r[col] = 0;
-    }
+    const lp_problem *lp = &p->reduced.lp;
+    csr_multiply(&lp->by_col, y, p->prices, p->work.threads);
+    for (int32_t col = 0; col < lp->cols; col++)
+        p->prices[col] = nearest_in(allowed_signs(col_bounds(lp, col)), -p->prices[col]);
 }
 
-/* Recovers those of x and y that `original` has room for. */
+/* From the unfolded x and y and p->prices, recovers the vectors that `original` has room for. */
 static void recover(presolve *p, const double *x, const double *y, lp_point original, bool ray)
 {
     recovery to = {&p->work, original.x, original.y, p->scratch.x, ray};
-    if (p->folding.folded) {
-        unfold_point(&p->folding, x, y, p->work.threads);
-        x = p->folding.unfolded.x;
-        y = p->folding.unfolded.y;
-    }
     if (to.x)
-        spread(x, p->reduced.cols.position, p->original.cols, p->work.threads, to.x);
+        spread(x, p->reduced.cols.position, p->original.cols, 0, p->work.threads, to.x);
     if (to.y)
-        spread(y, p->reduced.rows.position, p->original.rows, p->work.threads, to.y);
+        spread(y, p->reduced.rows.position, p->original.rows, 0, p->work.threads, to.y);
     if (p->unchanged)
         return;
     if (to.y)
-        price_kept_columns(p, &to);
+        spread(p->prices, p->reduced.cols.position, p->original.cols, NAN, p->work.threads, to.r);
     undo_steps(&to);
     project(&p->original, &to);
 }
 
 void postsolve_point(presolve *p, const lp_point *reduced, const lp_point *original)
 {
+    if (p->folding.folded) {
+        unfold_point(&p->folding, reduced->x, reduced->y, p->work.threads);
+        reduced = &p->folding.unfolded;
+    }
+    if (!p->unchanged)
+        price_point(p, reduced);
     recover(p, reduced->x, reduced->y, *original, false);
 }
 
 void postsolve_primal_ray(presolve *p, const double *reduced, double *original)
 {
+    if (p->folding.folded) {
+        unfold_point(&p->folding, reduced, NULL, p->work.threads);
+        reduced = p->folding.unfolded.x;
+    }
     recover(p, reduced, NULL, (lp_point){original, NULL}, true);
 }
 
 void postsolve_dual_ray(presolve *p, const double *reduced, double *original)
 {
+    if (p->folding.folded) {
+        unfold_point(&p->folding, NULL, reduced, p->work.threads);
+        reduced = p->folding.unfolded.y;
+    }
+    if (!p->unchanged)
+        price_ray(p, reduced);
     recover(p, NULL, reduced, (lp_point){NULL, original}, true);
 }
 
 static void carry_through_reductions(presolve *p, const lp_point *original, const lp_point *reduced)
 {
     const lp_point *copy = p->unchanged ? reduced : &p->scratch;
-    spread(original->x, NULL, p->original.cols, p->work.threads, copy->x);
-    spread(original->y, NULL, p->original.rows, p->work.threads, copy->y);
+    spread(original->x, NULL, p->original.cols, 0, p->work.threads, copy->x);
+    spread(original->y, NULL, p->original.rows, 0, p->work.threads, copy->y);
     if (p->unchanged)
         return;
     carry_through_steps(&p->work, copy);

@@ -112,6 +112,7 @@ static bool conclude(presolve *p, int64_t original_size)
         return false;
     compact_vectors(w, &p->reduced);
     p->scratch = (lp_point){TAKE(w, double, w->cols.size), TAKE(w, double, w->rows.size)};
+    p->prices = TAKE(w, double, w->cols.live);
     return w->outcome != MEMORY_RAN_OUT;
 }
 

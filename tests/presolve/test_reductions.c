@@ -100,6 +100,18 @@ static void noise_does_not_reach_a_distant_bound(void **state)
     assert_close(t->outer.y[3], 0, 0);
 }
 
+static void reduced_cost_reaches_a_near_bound_that_x_is_not_at(void **state)
+{
+    dense_lp lp = core();
+    lp.col_bounds[0][1] = INF;
+    add_row(&lp, ENTRIES(1), -INF, 3, 0);
+    trial *t = expect_left(state, lp, 0, 0);
+    t->inner.y[0] += 1e-5;
+    t->inner.y[1] -= 1e-5;
+    postsolve_point(t->presolve, &t->inner, &t->outer);
+    assert_close(t->outer.y[3], -1e-5, 1e-12);
+}
+
 static void fixed_empty_and_one_sided_columns_go(void **state)
 {
     dense_lp lp = core();
@@ -301,6 +313,7 @@ int main(void)
         cmocka_unit_test(lp_without_rows_or_columns_is_settled),
         cmocka_unit_test(singleton_row_becomes_a_bound),
         cmocka_unit_test(noise_does_not_reach_a_distant_bound),
+        cmocka_unit_test(reduced_cost_reaches_a_near_bound_that_x_is_not_at),
         cmocka_unit_test(fixed_empty_and_one_sided_columns_go),
         cmocka_unit_test(costless_column_takes_the_rows_that_it_can_satisfy),
         cmocka_unit_test(redundant_row_goes),
