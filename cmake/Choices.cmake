@@ -6,12 +6,12 @@ function(cantle_choice name description)
   set_property(CACHE CANTLE_${name} PROPERTY STRINGS AUTO ON OFF)
 endfunction()
 
-# Sets CANTLE_WITH_<name> from that option and the variable named by `found`, and says what was decided.
-function(cantle_decide name found needs)
+# Sets CANTLE_WITH_<name> from that option and the variable named by `found_variable`, and says what was decided.
+function(cantle_decide name found_variable needs)
   set(with FALSE)
   if(NOT CANTLE_${name})
     message(STATUS "Cantle: ${name} no (CANTLE_${name} is OFF)")
-  elseif(${found})
+  elseif(${found_variable})
     message(STATUS "Cantle: ${name} yes")
     set(with TRUE)
   elseif(CANTLE_${name} STREQUAL "AUTO")

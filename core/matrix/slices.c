@@ -216,15 +216,14 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         return;
     plan_slices(&p);
     dictionary_build(p.codes, p.a->value ? p.a->value : &(double){1}, p.a->value ? csr_nnz(p.a) : 1);
-    int threads = threads_for(csr_nnz(p.a), memory->device->threads);
-#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads_for(csr_nnz(p.a), memory->device->threads))
     for (int64_t k = 0; k < p.slice_count; k++)
         choose_encoding(&p, &p.slices[k]);
     int64_t bytes = place_slices(&p);
     uint8_t *packed = POOL_ARRAY(&memory->staging, uint8_t, bytes);
     if (!packed)
         return;
-#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads_for(csr_nnz(p.a), memory->device->threads))
     for (int64_t k = 0; k < p.slice_count; k++)
         fill_slice(&p, p.slices[k], packed);
 

@@ -38,8 +38,11 @@ static cantle_status start_engine(suite *s, method_choice method, solver_case *c
     c->goal = (lp_goal){.tolerance = {1e-4, 1e-4, 1e-4}};
     goal_set_scales(lp, &c->goal);
     make_admissible(lp, &c->start, 1);
-    TRY(pdhg_create(s->device, lp, &(pdhg_settings){method, s->format.variant, s->precision, false}, &c->engine,
-                    error));
+    pdhg *engine = NULL;
+    cantle_status created =
+        pdhg_create(s->device, lp, &(pdhg_settings){method, s->format.variant, s->precision, false}, &engine, error);
+    c->engine = engine;
+    TRY(created);
     TRY(pdhg_scale(c->engine, error));
     TRY(pdhg_load(c->engine, lp, &c->goal, &c->start, NULL, error));
     for (side_id side = 0; side < SIDE_COUNT; side++) {

@@ -127,8 +127,11 @@ planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, u
                           {sparse_vector(owner, cols, &state), sparse_vector(owner, rows, &state)},
                           0};
     double *reduced = sparse_vector(owner, cols, &state), *x = planted.point.x, *y = planted.point.y;
-    if (owner->failed || csr_transpose(&planted.lp.by_row, 1, owner, &planted.lp.by_col, NULL) != CANTLE_OK)
+    csr by_col;
+    if (!x || !y || !reduced || owner->failed ||
+        csr_transpose(&planted.lp.by_row, 1, owner, &by_col, NULL) != CANTLE_OK)
         return planted;
+    planted.lp.by_col = by_col;
     if (rows && kind == PLANT_INFEASIBLE)
         y[0] = 1;
     for (int32_t i = 0; i < rows; i++)
