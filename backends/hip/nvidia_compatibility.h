@@ -1,5 +1,4 @@
-/* HIP 5's headers for NVIDIA name things that CUDA 13 changed or removed. Cantle uses none of them, so these stand-ins
- * only have to compile. */
+/* What HIP's headers for NVIDIA lack when C includes them. */
 #ifndef CANTLE_BACKENDS_HIP_NVIDIA_COMPATIBILITY_H
 #define CANTLE_BACKENDS_HIP_NVIDIA_COMPATIBILITY_H
 
@@ -7,6 +6,15 @@
 #include <cuda_runtime_api.h>
 #include <hip/hip_version.h>
 
+/* They declare these only for nvcc. */
+#define hipStreamBeginCapture(...) hipCUDAErrorTohipError(cudaStreamBeginCapture(__VA_ARGS__))
+#define hipStreamEndCapture(...) hipCUDAErrorTohipError(cudaStreamEndCapture(__VA_ARGS__))
+#define hipGraphInstantiateWithFlags(...) hipCUDAErrorTohipError(cudaGraphInstantiateWithFlags(__VA_ARGS__))
+#define hipGraphLaunch(...) hipCUDAErrorTohipError(cudaGraphLaunch(__VA_ARGS__))
+#define hipGraphDestroy(graph) hipCUDAErrorTohipError(cudaGraphDestroy(graph))
+#define hipGraphExecDestroy(graph) hipCUDAErrorTohipError(cudaGraphExecDestroy(graph))
+
+/* Older ones name things that CUDA 13 changed or removed. Cantle uses none, so the stand-ins only have to compile. */
 #if CUDART_VERSION >= 13000 && HIP_VERSION_MAJOR < 7
 #undef cuCtxCreate
 #define cuCtxCreate(context, flags, device) CUDA_ERROR_NOT_SUPPORTED
