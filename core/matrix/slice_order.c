@@ -1,7 +1,6 @@
 /* How many lanes each row gets in the sliced layout, and the order that puts like rows side by side. */
 #include "core/matrix/layouts.h"
 #include "core/parallel.h"
-#include "core/tune.h"
 
 #include <math.h>
 
@@ -20,8 +19,7 @@ int slice_depth(const cantle_device *device, int64_t nnz)
     if (!device->traits.is_gpu)
         return CPU_DEPTH;
     int depth = LEAST_DEPTH;
-    while (depth < TUNE(maxdepth, GPU_DEPTH) &&
-           nnz > TUNE(fill, 1) * depth * LANES_PER_UNIT * device->traits.compute_units)
+    while (depth < GPU_DEPTH && nnz > (int64_t)depth * LANES_PER_UNIT * device->traits.compute_units)
         depth *= 2;
     return depth;
 }

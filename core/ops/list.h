@@ -4,6 +4,7 @@
 
 #include "core/ops/layout.h"
 #include "core/ops/pagerank.h"
+#include "core/ops/pdhg_adapt.h"
 #include "core/ops/pdhg_check.h"
 #include "core/ops/pdhg_classic.h"
 #include "core/ops/pdhg_rays.h"
@@ -30,6 +31,7 @@
     X(spmm, 0) \
     X(rank_step, RANK_TOTALS) \
     X(rescale, 0) \
+    X(adapt, 1) \
     X(scaled_norm, 1) \
     X(set_control, 0) \
     X(restart, 0) \

@@ -8,6 +8,7 @@ enum {
     RESCALE_LOG_MEAN, /* factor = -(log_sum + folded) / length: one Curtis-Reid step, in logarithms */
     RESCALE_EXP,      /* leaves logarithms */
     RESCALE_ROOT,     /* divides by the root of the scaled line's fold: a Ruiz or Pock-Chambolle step */
+    RESCALE_BASE,     /* keeps the factor for adapting the steps later */
     RESCALE_SQUARE    /* steps = factor squared */
 };
 
@@ -16,6 +17,8 @@ enum {
     ARRAY(const real, folded) \
     ARRAY(const real, log_sum) \
     ARRAY(const real, length) \
+    ARRAY(float, base) \
+    ARRAY(float, motion) \
     ARRAY(float, steps) \
     INTEGER(stage)
 DECLARE_FIELDS(rescale);
@@ -34,6 +37,9 @@ FUNCTION void rescale_apply(const rescale_view *op, int64_t i, real *totals)
         op->factor[i] = op->length[i] > 0 ? -(op->log_sum[i] + op->folded[i]) / op->length[i] : 0;
     } else if (op->stage == RESCALE_EXP) {
         op->factor[i] = clamped(exp(factor), LEAST_FACTOR, LARGEST_FACTOR);
+    } else if (op->stage == RESCALE_BASE) {
+        op->base[i] = (float)factor;
+        op->motion[i] = 1;
     } else if (op->stage == RESCALE_SQUARE) {
         op->steps[i] = (float)(factor * factor);
     } else if (op->folded[i] > 0) {

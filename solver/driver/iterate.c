@@ -2,7 +2,6 @@
 #include "solver/driver/run.h"
 
 #include "core/parallel.h"
-#include "core/tune.h"
 
 enum { FIRST_RAY_SEARCH = 200, RAY_SEARCH_SPACING = 400, MAX_FALSE_RAYS = 6, FIRST_POLISH = 400, PROOF_SPACING = 1000 };
 
@@ -83,9 +82,6 @@ static cantle_status try_proof(run *r, const stage *s, schedule *plan, cantle_er
         return CANTLE_OK;
     TRY(pdhg_latest_point(r->solver->engine, &s->point, error));
     lp_figures truth = offer_point(r, s);
-    if (TUNE(trace, 0))
-        fprintf(stderr, "proof at %ld: est %.1e %.1e %.1e true %.1e %.1e %.1e\n", r->iterations, estimate->error[0],
-                estimate->error[1], estimate->error[2], truth.error[0], truth.error[1], truth.error[2]);
     lower_bar(r, plan, estimate, &truth);
     plan->given_up = s->presolve && is_hopeless(r, plan, estimate, &truth);
     return CANTLE_OK;

@@ -1,8 +1,6 @@
 /* The course of a solve: the start, the presolved LP, and the caller's own if that is not enough. */
 #include "solver/driver/run.h"
 
-#include "core/tune.h"
-
 bool run_should_stop(void *user)
 {
     run *r = user;

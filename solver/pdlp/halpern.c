@@ -5,6 +5,10 @@
 
 static const int run_lengths[RECORDINGS] = {[LONG_RUN] = 40, [SHORT_RUN] = 8, [CHECKED_STEP] = 1};
 
+#define CHECK_SHARE 0.05
+#define LEAST_INTERVAL 40
+#define LONGEST_INTERVAL 200
+
 /* With more entries than this a short run hides its own launch, and lets a stop be noticed sooner. */
 enum { LONG_RUN_MAX_ENTRIES = 1 << 23 };
 
@@ -71,7 +75,7 @@ static void replay(pdhg *p, int which)
 static int64_t check_interval(const pdhg *p)
 {
     int64_t wanted =
-        (int64_t)fmin(fmax(TUNE(nfrac, 0.05) * (double)p->state.pace.iterations, TUNE(nmin, 40)), TUNE(nmax, 200));
+        (int64_t)fmin(fmax(CHECK_SHARE * (double)p->state.pace.iterations, LEAST_INTERVAL), LONGEST_INTERVAL);
     int unit = run_lengths[wanted < run_lengths[LONG_RUN] ? SHORT_RUN : LONG_RUN];
     return wanted / unit * unit;
 }

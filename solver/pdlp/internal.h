@@ -3,7 +3,6 @@
 #define CANTLE_SOLVER_PDLP_INTERNAL_H
 
 #include "core/error.h"
-#include "core/tune.h"
 #include "solver/pdlp/pdhg.h"
 
 #include <math.h>
@@ -18,6 +17,7 @@ typedef struct {
     buffer anchor, current; /* Halpern keeps the reflected x in the columns' `current` */
     buffer next;            /* the latest check's point */
     buffer product, best;
+    buffer base, motion;               /* what the steps are adapted from */
     buffer change, reflected_activity; /* rows only: of the step before a check */
     buffer average, current_product;   /* classic only */
 } pdhg_side;
@@ -86,8 +86,14 @@ cantle_status recentre(pdhg *p, cantle_error *error);
 void queue_check(pdhg *p);
 void read_check(const pdhg *p, const double totals[CHECK_TOTALS], lp_figures *figures, pdhg_motion *motion);
 
+/* adapt.c */
+/* Also measures the travel anew. An epoch must begin after it. */
+cantle_status adapt_steps(pdhg *p, cantle_error *error);
+
 /* restarts.c */
 bool restart_is_due(const pdhg *p);
+/* Whether this side's point is flying off, as it does along a ray. Feeding that with longer steps delays the proof. */
+bool runs_away(const pdhg *p, side_id side);
 void update_weight(pdhg *p);
 
 /* Each method's `iterate` ends with a check: it sets the figures, the motion and the epoch's merits. */

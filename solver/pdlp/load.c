@@ -93,7 +93,7 @@ static cantle_status find_first_weight(pdhg *p, double *weight, cantle_error *er
                           buffer_part(p->totals, side, 1));
     double squares[SIDE_COUNT];
     TRY(operator_totals(&p->a, buffer_part(p->totals, 0, SIDE_COUNT), squares, error));
-    double ratio = (TUNE(w1, 1) + sqrt(squares[COLUMNS])) / (TUNE(w1, 1) + sqrt(squares[ROWS])) * TUNE(w0, 1);
+    double ratio = (1 + sqrt(squares[COLUMNS])) / (1 + sqrt(squares[ROWS]));
     *weight = isnormal(ratio) ? ratio : 1;
     return CANTLE_OK;
 }

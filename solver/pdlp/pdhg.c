@@ -36,6 +36,8 @@ static void request_side(pdhg *p, side_id id, int64_t count)
                    {&side->average, classic},
                    {&side->current_product, classic}};
     arena_request(&p->memory, &side->steps, CANTLE_FP32, count, NULL);
+    arena_request(&p->memory, &side->base, CANTLE_FP32, count, NULL);
+    arena_request(&p->memory, &side->motion, CANTLE_FP32, count, NULL);
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
         if (vectors[k].needed)
             arena_request(&p->memory, vectors[k].vector, p->settings.precision, count, NULL);
@@ -136,6 +138,7 @@ static cantle_status restart_if_due(pdhg *p, cantle_error *error)
     bool needs_digits = p->settings.refined && step_is_within(p, RECENTRE_SHARE);
     bool due = restart_is_due(p);
     if (due) {
+        TRY(adapt_steps(p, error));
         update_weight(p);
         p->state.pace.restarts++;
     }

@@ -14,11 +14,10 @@ typedef struct {
     bool refined; /* fp32 iterations around an origin that the host keeps in fp64 */
 } pdhg_settings;
 
-/* The step and the primal weight, and what their rules remember. It can be carried to another load or device. */
+/* The step and the primal weight, with the counts that their rules use. It can be carried to another load or device. */
 typedef struct {
     int64_t iterations, restarts;
     double step, weight; /* the primal step is step / weight, and the dual one step * weight */
-    double best_weight, best_merit, drift;
 } pdhg_pace;
 
 /* The pace of a new solve that starts with this weight. */

@@ -1,44 +1,62 @@
 /* When to restart, and the primal weight after it. */
 #include "solver/pdlp/internal.h"
 
+/* A restart follows a sufficient fall of the merit, a necessary one that has turned, or a long share of the solve. */
+#define SUFFICIENT_FALL 0.2
+#define NECESSARY_FALL 0.6
+#define LONGEST_SHARE 0.2
+#define CLASSIC_NECESSARY_FALL 0.8
+#define CLASSIC_LONGEST_SHARE 0.36
+
+/* The weight's logarithm goes this share of the way to that of the distances' ratio, and no further than the limit. */
+#define WEIGHT_GAIN 0.6
+#define CLASSIC_WEIGHT_GAIN 0.5
+#define LONGEST_WEIGHT_MOVE 2
+
+/* A distance under this share of the point's size is rounding. */
+#define NOISE_FP64 3e-14
+#define NOISE_FP32 3e-8
+
+#define RUNAWAY_ERROR 10
+#define RUNAWAY_SHARE 0.01
+
 pdhg_pace pdhg_fresh_pace(double weight)
 {
-    return (pdhg_pace){.step = SAFE_STEP, .weight = weight, .best_weight = weight, .best_merit = INFINITY};
+    return (pdhg_pace){.step = SAFE_STEP, .weight = weight};
 }
 
 bool restart_is_due(const pdhg *p)
 {
     const pdhg_epoch *epoch = &p->epoch;
     bool classic = p->settings.method == METHOD_CLASSIC;
-    double sufficient = TUNE(suff, 0.2), necessary = classic ? 0.8 : TUNE(nec, 0.6),
-           artificial = classic ? 0.36 : TUNE(art, 0.2);
-    return epoch->merit <= sufficient * epoch->first_merit ||
+    double necessary = classic ? CLASSIC_NECESSARY_FALL : NECESSARY_FALL;
+    double longest = classic ? CLASSIC_LONGEST_SHARE : LONGEST_SHARE;
+    return epoch->merit <= SUFFICIENT_FALL * epoch->first_merit ||
            (epoch->merit <= necessary * epoch->first_merit && epoch->merit > epoch->last_merit) ||
-           (double)epoch->iterations >= artificial * (double)p->state.pace.iterations;
+           (double)epoch->iterations >= longest * (double)p->state.pace.iterations;
+}
+
+bool runs_away(const pdhg *p, side_id side)
+{
+    return p->state.figures.error[side == ROWS ? DUAL_ERROR : PRIMAL_ERROR] > RUNAWAY_ERROR &&
+           p->motion.travel[side] > RUNAWAY_SHARE * p->motion.size[side];
+}
+
+static double distance_travelled(const pdhg *p, side_id side)
+{
+    double noise = p->settings.precision == CANTLE_FP64 ? NOISE_FP64 : NOISE_FP32;
+    return sqrt(p->motion.travel[side]) + noise * sqrt(p->motion.size[side]);
 }
 
 void update_weight(pdhg *p)
 {
     pdhg_pace *pace = &p->state.pace;
-    double dx = sqrt(p->motion.travel[COLUMNS]), dy = sqrt(p->motion.travel[ROWS]);
-    double ratio = dy / dx;
-    bool usable = isnormal(ratio);
-    const double *e = p->state.figures.error;
-    if (p->settings.method == METHOD_CLASSIC) {
-        if (usable)
-            pace->weight = sqrt(pace->weight * ratio);
+    double ratio = distance_travelled(p, ROWS) / distance_travelled(p, COLUMNS);
+    if (!isnormal(ratio))
         return;
-    }
-    if (!usable)
-        return;
-    double q = p->epoch.merit;
-    if (q < pace->best_merit)
-        pace->best_merit = q, pace->best_weight = pace->weight;
-    double phi = exp(-TUNE(phi, 0.05) * q / pace->best_merit);
-    double target = phi * log(ratio * TUNE(bias, 1)) + (1 - phi) * log(pace->best_weight);
-    double bal = log((e[PRIMAL_ERROR] / p->goal.tolerance[0] + 1e-3) / (e[DUAL_ERROR] / p->goal.tolerance[1] + 1e-3));
-    target += TUNE(bal, 0) * fmin(fmax(bal, -5), 5);
-    double step = TUNE(kp, 1) * (target - log(pace->weight));
-    double cap = TUNE(cap, 100);
-    pace->weight *= exp(fmin(fmax(step, -cap), cap));
+    double move = log(ratio / pace->weight);
+    if (p->settings.method == METHOD_CLASSIC)
+        pace->weight *= exp(CLASSIC_WEIGHT_GAIN * move);
+    else if (!runs_away(p, move > 0 ? ROWS : COLUMNS))
+        pace->weight *= exp(copysign(fmin(WEIGHT_GAIN * fabs(move), LONGEST_WEIGHT_MOVE), move));
 }

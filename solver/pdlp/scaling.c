@@ -7,7 +7,8 @@ enum { CURTIS_REID_ROUNDS = 20, RUIZ_ROUNDS = 10 };
 static rescale_args workspace(const pdhg *p, side_id id, int stage)
 {
     const pdhg_side *side = &p->side[id];
-    return (rescale_args){side->next, side->product, side->anchor, side->current, side->steps, stage};
+    return (rescale_args){side->next, side->product, side->anchor, side->current,
+                          side->base, side->motion,  side->steps,  stage};
 }
 
 static void fold_factors(const pdhg *p, side_id side, int fold, buffer into)
@@ -37,7 +38,7 @@ static void curtis_reid(const pdhg *p)
     }
     device_fill(p->device, p->side[COLUMNS].next, 0);
     device_fill(p->device, p->side[ROWS].next, 0);
-    for (int half = 0; half < 2 * TUNE(cr, CURTIS_REID_ROUNDS); half++) {
+    for (int half = 0; half < 2 * CURTIS_REID_ROUNDS; half++) {
         side_id side = half % 2 ? COLUMNS : ROWS;
         fold_factors(p, side, FOLD_PATTERN, p->side[side].product);
         rescale(p, side, RESCALE_LOG_MEAN);
@@ -55,10 +56,10 @@ static void divide_by_roots(const pdhg *p, int fold)
 cantle_status pdhg_scale(pdhg *p, cantle_error *error)
 {
     curtis_reid(p);
-    for (int round = 0; round < TUNE(ruiz, RUIZ_ROUNDS); round++)
+    for (int round = 0; round < RUIZ_ROUNDS; round++)
         divide_by_roots(p, FOLD_LARGEST);
-    for (int round = 0; round < TUNE(pc, 1); round++)
-        divide_by_roots(p, FOLD_MAGNITUDE); /* must come last: it is what bounds the norm by 1 */
+    rescale_both(p, RESCALE_BASE);
+    divide_by_roots(p, FOLD_MAGNITUDE); /* must come last: it is what bounds the norm by 1 */
     rescale_both(p, RESCALE_SQUARE);
     return cantle_device_wait(p->device, error);
 }

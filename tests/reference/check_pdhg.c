@@ -27,6 +27,21 @@ static cantle_status advance_by(solver_case *c, int64_t iterations, cantle_error
     return pdhg_advance(c->engine, &(pdhg_limits){iterations, never, NULL}, error);
 }
 
+static cantle_status read_steps(suite *s, solver_case *c, cantle_error *error)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        buffer packed = c->engine->side[side].steps;
+        double *steps = point_side(&c->steps, side);
+        TRY(device_read(s->device, packed, c->engine->a.order[side], steps, error));
+        for (int64_t k = 0; k < packed.count; k++) { /* keeps the 17 bits above the flags */
+            int exponent = 0;
+            double fraction = frexp(steps[k], &exponent);
+            steps[k] = ldexp(floor(ldexp(fraction, 17)), exponent - 17);
+        }
+    }
+    return CANTLE_OK;
+}
+
 static cantle_status start_engine(suite *s, method_choice method, solver_case *c, cantle_error *error)
 {
     const lp_problem *lp = &c->planted.lp;
@@ -45,17 +60,7 @@ static cantle_status start_engine(suite *s, method_choice method, solver_case *c
     TRY(created);
     TRY(pdhg_scale(c->engine, error));
     TRY(pdhg_load(c->engine, lp, &c->goal, &c->start, NULL, error));
-    for (side_id side = 0; side < SIDE_COUNT; side++) {
-        buffer packed = c->engine->side[side].steps;
-        double *steps = point_side(&c->steps, side);
-        TRY(device_read(s->device, packed, c->engine->a.order[side], steps, error));
-        for (int64_t k = 0; k < packed.count; k++) { /* keeps the 17 bits above the flags */
-            int exponent = 0;
-            double fraction = frexp(steps[k], &exponent);
-            steps[k] = ldexp(floor(ldexp(fraction, 17)), exponent - 17);
-        }
-    }
-    return CANTLE_OK;
+    return read_steps(s, c, error);
 }
 
 static cantle_status with_engine(suite *s, const matrix_recipe *recipe, plant_kind kind, method_choice method,
@@ -92,6 +97,17 @@ static cantle_status scaled_norm_is_one(suite *s, solver_case *c, cantle_error *
     }
     note_error(s, fabs(norm - 1));
     return CANTLE_OK;
+}
+
+/* The first check always leads to a restart. */
+static cantle_status adapted_norm_is_one(suite *s, solver_case *c, cantle_error *error)
+{
+    double first_step = c->steps.x[0];
+    TRY(advance_by(c, 2, error));
+    TRY(advance_by(c, 1, error));
+    TRY(read_steps(s, c, error));
+    note_error(s, c->steps.x[0] == first_step);
+    return scaled_norm_is_one(s, c, error);
 }
 
 static void compare_figures(suite *s, solver_case *c, const lp_point *point)
@@ -173,7 +189,8 @@ static cantle_status finds_no_ray(suite *s, solver_case *c, cantle_error *error)
 
 cantle_status check_scaling(suite *s, cantle_error *error)
 {
-    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, scaled_norm_is_one, error);
+    TRY(with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, scaled_norm_is_one, error));
+    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, adapted_norm_is_one, error);
 }
 
 cantle_status check_halpern(suite *s, cantle_error *error)
