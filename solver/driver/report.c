@@ -19,7 +19,7 @@ static line_name name_of(const run *r, side_id side, int32_t line)
     const char *const *names = side == ROWS ? given->row_names : given->col_names;
     const char *kind = side == ROWS ? "row" : "column";
     line_name name;
-    if (names)
+    if (names && *names[line])
         snprintf(name.text, sizeof name.text, "%s %s", kind, names[line]);
     else
         snprintf(name.text, sizeof name.text, "%s %d", kind, line);

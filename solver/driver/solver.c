@@ -71,21 +71,22 @@ static void negate(double *values, int64_t count)
         values[k] = -values[k];
 }
 
-cantle_status cantle_solver_set_model(cantle_solver *solver, cantle_model *model, cantle_error *error)
+cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool memory, lp_point start,
+                                cantle_error *error)
 {
-    if (!model)
-        return FAIL(error, CANTLE_BAD_INPUT, "the model is NULL");
     const cantle_lp *given = &model->lp;
-    pool memory = {0};
     double *negated = given->maximize ? pool_copy(&memory, given->cost, given->matrix.cols, sizeof *negated) : NULL;
-    if (memory.failed)
-        return OUT_OF_MEMORY(error, "the costs");
+    if (memory.failed) {
+        pool_release(&memory);
+        return OUT_OF_MEMORY(error, "the model");
+    }
     if (negated)
         negate(negated, given->matrix.cols);
     model_retain(model);
     drop_model(solver);
     solver->model = model;
     solver->memory = memory;
+    solver->start = start;
     solver->sense = given->maximize ? -1 : 1;
     solver->lp = (lp_problem){.rows = model->by_col.cols,
                               .cols = model->by_col.rows,
@@ -97,6 +98,13 @@ cantle_status cantle_solver_set_model(cantle_solver *solver, cantle_model *model
                               .row_upper = given->row_upper,
                               .offset = solver->sense * given->offset};
     return CANTLE_OK;
+}
+
+cantle_status cantle_solver_set_model(cantle_solver *solver, cantle_model *model, cantle_error *error)
+{
+    if (!model)
+        return FAIL(error, CANTLE_BAD_INPUT, "the model is NULL");
+    return solver_take_model(solver, model, (pool){0}, (lp_point){0}, error);
 }
 
 /* One of the solver's vectors, and the caller's new values for it. */
@@ -135,14 +143,14 @@ static cantle_status apply_updates(cantle_solver *solver, update *list, int coun
     return copied ? CANTLE_OK : OUT_OF_MEMORY(error, "an update");
 }
 
-static cantle_status require_model(const cantle_solver *solver, cantle_error *error)
+cantle_status solver_require_model(const cantle_solver *solver, cantle_error *error)
 {
     return solver->model ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "the solver has no model");
 }
 
 cantle_status cantle_solver_set_costs(cantle_solver *solver, const double *cost, cantle_error *error)
 {
-    TRY(require_model(solver, error));
+    TRY(solver_require_model(solver, error));
     solver->presolve_is_stale = true;
     update costs = {&solver->lp.cost, solver->model->lp.cost, cost, solver->lp.cols, VALUES_FINITE, "cost", true, NULL};
     return apply_updates(solver, &costs, 1, error);
@@ -151,7 +159,7 @@ cantle_status cantle_solver_set_costs(cantle_solver *solver, const double *cost,
 cantle_status cantle_solver_set_col_bounds(cantle_solver *solver, const double *lower, const double *upper,
                                            cantle_error *error)
 {
-    TRY(require_model(solver, error));
+    TRY(solver_require_model(solver, error));
     solver->presolve_is_stale = true;
     lp_problem *lp = &solver->lp;
     const cantle_lp *given = &solver->model->lp;
@@ -164,7 +172,7 @@ cantle_status cantle_solver_set_col_bounds(cantle_solver *solver, const double *
 cantle_status cantle_solver_set_row_bounds(cantle_solver *solver, const double *lower, const double *upper,
                                            cantle_error *error)
 {
-    TRY(require_model(solver, error));
+    TRY(solver_require_model(solver, error));
     solver->presolve_is_stale = true;
     lp_problem *lp = &solver->lp;
     const cantle_lp *given = &solver->model->lp;
@@ -176,7 +184,7 @@ cantle_status cantle_solver_set_row_bounds(cantle_solver *solver, const double *
 
 cantle_status cantle_solver_set_start(cantle_solver *solver, const double *x, const double *y, cantle_error *error)
 {
-    TRY(require_model(solver, error));
+    TRY(solver_require_model(solver, error));
     const lp_problem *lp = &solver->lp;
     if (x)
         TRY(check_values(x, lp->cols, VALUES_FINITE, "x", error));

@@ -25,6 +25,11 @@ struct cantle_solver {
     bool engine_is_presolved;
 };
 
+cantle_status solver_require_model(const cantle_solver *solver, cantle_error *error);
+/* Replaces the model and the start, which lies in `memory`. That passes to the solver, or is released after a failure.
+ */
+cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool memory, lp_point start,
+                                cantle_error *error);
 void solver_drop_engine(cantle_solver *solver);
 void solver_drop_setup(cantle_solver *solver);
 

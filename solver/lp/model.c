@@ -50,8 +50,7 @@ static cantle_status own_values(pool *owner, const double **values, int64_t coun
     return CANTLE_OK;
 }
 
-static cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field,
-                               cantle_error *error)
+cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field, cantle_error *error)
 {
     if (!*names)
         return CANTLE_OK;
