@@ -8,23 +8,19 @@ static void queue_stage(const pdhg *p, side_id id, int stage)
     buffer measured = buffer_part(p->totals, SIDE_COUNT + id, 1);
     adapt_args args = {side->base,    side->motion, side->next,
                        side->anchor,  measured,     side->current,
-                       side->product, side->steps,  (double)side->next.count,
+                       side->product, side->steps,  (double)(id == ROWS ? p->lp.rows : p->lp.cols),
                        stage};
-    device_map_totals(p->device, side->next.count, OP_adapt, &args, 1, p->scratch,
-                      stage == ADAPT_MEASURE ? measured : buffer_part(p->totals, id, 1));
+    side_totals(p, id, OP_adapt, &args, 1, (int)(stage == ADAPT_MEASURE ? SIDE_COUNT + id : id), 1);
 }
 
-cantle_status adapt_steps(pdhg *p, cantle_error *error)
+void queue_adaptation(const pdhg *p)
 {
-    if (p->settings.method == METHOD_CLASSIC || runs_away(p, ROWS) || runs_away(p, COLUMNS))
-        return CANTLE_OK;
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         queue_stage(p, side, ADAPT_MEASURE);
         queue_stage(p, side, ADAPT_FACTORS);
     }
     for (side_id side = 0; side < SIDE_COUNT; side++) {
-        operator_fold(&p->a, side, FOLD_MAGNITUDE, p->side[other_side(side)].current, p->side[side].product);
+        side_magnitudes(p, side, p->side[other_side(side)].current, p->side[side].product);
         queue_stage(p, side, ADAPT_STEPS);
     }
-    return operator_totals(&p->a, buffer_part(p->totals, 0, SIDE_COUNT), p->motion.travel, error);
 }

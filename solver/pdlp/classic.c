@@ -42,8 +42,8 @@ static void queue_attempt(pdhg *p, side_id id, double step, double share)
 /* Tries a step into `next`, and finds the longest that its move would have allowed. */
 static cantle_status attempt(pdhg *p, double moves[SIDE_COUNT], double *longest, cantle_error *error)
 {
-    const pdhg_pace *pace = &p->state.pace;
-    double share = take_share(&p->epoch), totals[SIDE_COUNT][ATTEMPT_TOTALS];
+    const pdhg_pace *pace = &p->course.state.pace;
+    double share = take_share(&p->course.epoch), totals[SIDE_COUNT][ATTEMPT_TOTALS];
     queue_attempt(p, COLUMNS, pace->step / pace->weight, share);
     operator_multiply(&p->a, ROWS, p->side[COLUMNS].next, p->side[ROWS].product, false);
     queue_attempt(p, ROWS, pace->step * pace->weight, share);
@@ -52,13 +52,13 @@ static cantle_status attempt(pdhg *p, double moves[SIDE_COUNT], double *longest,
         moves[side] = totals[side][ATTEMPT_MOVE];
     double interaction = fabs(totals[ROWS][ATTEMPT_INTERACTION]);
     /* Scaling makes SAFE_STEP always allowed, whatever rounding says. */
-    *longest = interaction > 0 ? fmax(weighted_square(p, moves) / (2 * interaction), SAFE_STEP) : INFINITY;
+    *longest = interaction > 0 ? fmax(weighted_square(&p->course, moves) / (2 * interaction), SAFE_STEP) : INFINITY;
     return CANTLE_OK;
 }
 
 static cantle_status take_step(pdhg *p, double moves[SIDE_COUNT], cantle_error *error)
 {
-    pdhg_pace *pace = &p->state.pace;
+    pdhg_pace *pace = &p->course.state.pace;
     double attempted = INFINITY, longest = 0, count = (double)pace->iterations + 2;
     for (int rejections = 0; attempted > longest && rejections < MAX_REJECTIONS; rejections++) {
         attempted = pace->step;
@@ -69,18 +69,17 @@ static cantle_status take_step(pdhg *p, double moves[SIDE_COUNT], cantle_error *
         device_swap(p->device, &p->side[side].current, &p->side[side].next);
     device_swap(p->device, &p->side[ROWS].current_product, &p->side[ROWS].product);
     multiply_current(p, COLUMNS);
-    p->epoch.pending_step = attempted;
-    p->epoch.iterations++;
-    pace->iterations++;
+    p->course.epoch.pending_step = attempted;
+    count_iterations(&p->course, 1);
     return CANTLE_OK;
 }
 
 /* The residuals, each weighed by how far its side has to go, with the gap. */
 static double kkt_error(const pdhg *p, const lp_figures *figures)
 {
-    double weight = p->state.pace.weight;
-    return hypot(hypot(weight * figures->error[PRIMAL_ERROR] * p->goal.bound_scale,
-                       figures->error[DUAL_ERROR] * p->goal.cost_scale / weight),
+    double weight = p->course.state.pace.weight;
+    return hypot(hypot(weight * figures->error[PRIMAL_ERROR] * p->course.goal.bound_scale,
+                       figures->error[DUAL_ERROR] * p->course.goal.cost_scale / weight),
                  figures->objective - figures->dual_objective);
 }
 
@@ -89,8 +88,8 @@ static cantle_status check_next(pdhg *p, double *merit, cantle_error *error)
     double totals[CHECK_TOTALS];
     queue_check(p);
     TRY(operator_totals(&p->a, buffer_part(p->totals, 0, CHECK_TOTALS), totals, error));
-    read_check(p, totals, &p->state.figures, &p->motion);
-    *merit = kkt_error(p, &p->state.figures);
+    read_check(&p->course, totals);
+    *merit = kkt_error(p, &p->course.state.figures);
     return CANTLE_OK;
 }
 
@@ -113,12 +112,12 @@ static cantle_status begin_classic_epoch(pdhg *p, cantle_error *error)
         multiply_current(p, side);
         device_fill(p->device, p->side[side].average, 0);
     }
-    return check_next(p, &p->epoch.first_merit, error);
+    return check_next(p, &p->course.epoch.first_merit, error);
 }
 
 cantle_status classic_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *error)
 {
-    pdhg_epoch *epoch = &p->epoch;
+    pdhg_epoch *epoch = &p->course.epoch;
     if (!epoch->iterations)
         TRY(begin_classic_epoch(p, error));
     double moves[SIDE_COUNT] = {0}, current_merit = 0;
@@ -130,6 +129,6 @@ cantle_status classic_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *
     TRY(check_blend(p, epoch->pending_step / (epoch->summed_steps + epoch->pending_step), &epoch->merit, error));
     if (current_merit < epoch->merit)
         TRY(check_blend(p, 1, &epoch->merit, error));
-    memcpy(p->motion.move, moves, sizeof moves);
+    memcpy(p->course.motion.move, moves, sizeof moves);
     return CANTLE_OK;
 }

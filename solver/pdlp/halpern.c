@@ -5,27 +5,23 @@
 
 static const int run_lengths[RECORDINGS] = {[LONG_RUN] = 40, [SHORT_RUN] = 8, [CHECKED_STEP] = 1};
 
-#define CHECK_SHARE 0.05
-#define LEAST_INTERVAL 40
-#define LONGEST_INTERVAL 200
-
 /* With more entries than this a short run hides its own launch, and lets a stop be noticed sooner. */
 enum { LONG_RUN_MAX_ENTRIES = 1 << 23 };
 
-static void queue_half_step(const pdhg *p, side_id id, int offset, bool checked, bool early)
+void queue_half_step(const pdhg *p, side_id id, int offset, bool checked, bool early)
 {
     const pdhg_side *side = &p->side[id];
     buffer other = p->side[other_side(id)].current, next = checked ? side->next : (buffer){0};
     if (id == COLUMNS)
-        operator_fused(&p->a, id, other, OP_primal_step,
-                       &(primal_step_args){side->steps, side->lower, side->upper, side->cost, side->anchor, p->control,
-                                           side->current, next, offset},
-                       early);
+        side_product(p, id, other, OP_primal_step,
+                     &(primal_step_args){side->steps, side->lower, side->upper, side->cost, side->anchor, p->control,
+                                         side->current, next, offset},
+                     early);
     else
-        operator_fused(&p->a, id, other, OP_dual_step,
-                       &(dual_step_args){side->steps, side->lower, side->upper, side->origin, side->anchor, p->control,
-                                         side->current, next, side->change, side->reflected_activity, offset},
-                       early);
+        side_product(p, id, other, OP_dual_step,
+                     &(dual_step_args){side->steps, side->lower, side->upper, side->origin, side->anchor, p->control,
+                                       side->current, next, side->change, side->reflected_activity, offset},
+                     early);
 }
 
 static void set_control(const pdhg *p, double primal_step, double dual_step, int64_t count)
@@ -36,7 +32,7 @@ static void set_control(const pdhg *p, double primal_step, double dual_step, int
 
 static void begin_control(const pdhg *p)
 {
-    const pdhg_pace *pace = &p->state.pace;
+    const pdhg_pace *pace = &p->course.state.pace;
     set_control(p, pace->step / pace->weight, pace->step * pace->weight, 0);
 }
 
@@ -53,12 +49,6 @@ static void queue_iterations(pdhg *p, int count, bool checked)
         queue_check(p);
 }
 
-static void count_iterations(pdhg *p, int64_t count)
-{
-    p->epoch.iterations += count;
-    p->state.pace.iterations += count;
-}
-
 static void replay(pdhg *p, int which)
 {
     batch *recording = &p->recordings[which];
@@ -68,16 +58,7 @@ static void replay(pdhg *p, int which)
         device_end_batch(p->device, recording);
     }
     device_replay(p->device, recording);
-    count_iterations(p, run_lengths[which]);
-}
-
-/* Unchecked iterations until the next check. Early checks let the weight settle; later ones would only cost time. */
-static int64_t check_interval(const pdhg *p)
-{
-    int64_t wanted =
-        (int64_t)fmin(fmax(CHECK_SHARE * (double)p->state.pace.iterations, LEAST_INTERVAL), LONGEST_INTERVAL);
-    int unit = run_lengths[wanted < run_lengths[LONG_RUN] ? SHORT_RUN : LONG_RUN];
-    return wanted / unit * unit;
+    count_iterations(&p->course, run_lengths[which]);
 }
 
 static void run_unchecked(pdhg *p, int64_t count, const pdhg_limits *limits)
@@ -91,21 +72,13 @@ static void run_unchecked(pdhg *p, int64_t count, const pdhg_limits *limits)
         }
     if (count) { /* only before an iteration limit */
         queue_iterations(p, (int)count, false);
-        count_iterations(p, count);
+        count_iterations(&p->course, count);
     }
-}
-
-/* The length of a step in PDHG's own norm. Rounding can push the square a little under zero. */
-static double fixed_point_error(const pdhg *p, const pdhg_motion *motion)
-{
-    double diagonal = weighted_square(p, motion->move);
-    double square = diagonal + 2 * p->state.pace.step * motion->interaction;
-    return sqrt(square < (1 - SAFE_STEP) * diagonal ? (1 - SAFE_STEP) * diagonal : square);
 }
 
 cantle_status halpern_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *error)
 {
-    bool fresh = p->epoch.iterations == 0;
+    bool fresh = p->course.epoch.iterations == 0;
     int64_t allowed = limits->iterations;
     if (fresh) {
         begin_control(p);
@@ -115,17 +88,12 @@ cantle_status halpern_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *
         allowed--;
     }
     if (allowed) {
-        run_unchecked(p, min_int(check_interval(p), allowed - 1), limits);
+        run_unchecked(p, min_int(check_interval(p->course.state.pace.iterations), allowed - 1), limits);
         replay(p, CHECKED_STEP);
     }
     double totals[2 * CHECK_TOTALS];
     TRY(operator_totals(&p->a, p->totals, totals, error));
-    if (fresh) {
-        read_check(p, totals + CHECK_TOTALS, &p->state.figures, &p->motion);
-        p->epoch.first_merit = fixed_point_error(p, &p->motion);
-    }
-    read_check(p, totals, &p->state.figures, &p->motion);
-    p->epoch.merit = fixed_point_error(p, &p->motion);
+    read_halpern_check(&p->course, fresh ? totals + CHECK_TOTALS : NULL, totals);
     return CANTLE_OK;
 }
 

@@ -1,14 +1,9 @@
-/* What the files of this folder share. */
+/* What the files of this folder share with each other and with solver/batch. */
 #ifndef CANTLE_SOLVER_PDLP_INTERNAL_H
 #define CANTLE_SOLVER_PDLP_INTERNAL_H
 
 #include "core/error.h"
-#include "solver/pdlp/pdhg.h"
-
-#include <math.h>
-
-/* Scaling proves that the matrix's norm is at most 1, so no estimate of it is needed. */
-#define SAFE_STEP 0.998
+#include "solver/pdlp/course.h"
 
 /* The vectors over the columns or over the rows. Those that a side or a method does without are null. */
 typedef struct {
@@ -22,20 +17,6 @@ typedef struct {
     buffer average, current_product;   /* classic only */
 } pdhg_side;
 
-/* What a check finds besides its figures. Distances are scaled and squared. */
-typedef struct {
-    double move[SIDE_COUNT], travel[SIDE_COUNT], size[SIDE_COUNT];
-    double interaction;
-} pdhg_motion;
-
-/* Since the last restart. */
-typedef struct {
-    int64_t iterations;
-    double first_merit, last_merit, merit;
-    double summed_steps, pending_step; /* classic: the average's weight, and the current point's once it joins */
-} pdhg_epoch;
-
-enum { CHECK_TOTALS = SIDE_COUNT * MAX_TOTALS };
 enum { LONG_RUN, SHORT_RUN, CHECKED_STEP, RECORDINGS };
 
 struct pdhg {
@@ -49,15 +30,9 @@ struct pdhg {
     batch recordings[RECORDINGS];
 
     lp_problem lp;
-    lp_goal goal;
-    pdhg_state state;
-    pdhg_motion motion;
-    pdhg_epoch epoch;
-    double objective_offset;
-    double best_excess;
-    int64_t best_iteration;
+    pdhg_course course;
     int64_t vector_bytes;
-    int ray_turn, divergences;
+    int ray_turn;
 
     pool host; /* refined only */
     lp_point origin, host_best;
@@ -69,13 +44,45 @@ static inline double *point_side(const lp_point *point, side_id side)
     return side == ROWS ? point->y : point->x;
 }
 
-/* The norm in which PDHG contracts, without its cross term, of squared distances on each side. */
-static inline double weighted_square(const pdhg *p, const double squares[SIDE_COUNT])
+/* A launch over the lines of one side. */
+
+static inline void side_product(const pdhg *p, side_id side, buffer x, op_id id, const void *args, bool early)
 {
-    return p->state.pace.weight * squares[COLUMNS] + squares[ROWS] / p->state.pace.weight;
+    operator_fused(&p->a, side, x, id, args, early);
 }
 
+static inline void side_multiply(const pdhg *p, side_id side, buffer x, buffer y, bool early)
+{
+    side_product(p, side, x, OP_scale_add, &(scale_add_args){y, 1, 0}, early);
+}
+
+/* y = |A| x, for a positive x. */
+static inline void side_magnitudes(const pdhg *p, side_id side, buffer x, buffer y)
+{
+    operator_fold(&p->a, side, FOLD_MAGNITUDE, x, y);
+}
+
+static inline void side_map(const pdhg *p, side_id side, op_id id, const void *args)
+{
+    device_map(p->device, p->side[side].next, id, args);
+}
+
+/* The map's `count` totals go to p->totals from `first` on. */
+static inline void side_totals(const pdhg *p, side_id side, op_id id, const void *args, int sums, int first, int count)
+{
+    device_map_totals(p->device, p->side[side].next.count, id, args, sums, p->scratch,
+                      buffer_part(p->totals, first, count));
+}
+
+/* pdhg.c */
+/* Asks for vectors with so many elements. */
+void request_side(pdhg *p, side_id id, int64_t count);
+
 /* load.c */
+/* Leaves what first_weight takes in the first totals. */
+void queue_scaled_norms(const pdhg *p);
+/* The device's part of begin_epoch. */
+void queue_restart(const pdhg *p);
 /* Makes the latest point the anchor and the current point, and begins an epoch. */
 void begin_epoch(pdhg *p);
 /* Moves the origin to the latest point, and begins an epoch. */
@@ -83,18 +90,24 @@ cantle_status recentre(pdhg *p, cantle_error *error);
 
 /* check.c */
 /* Queues a check of `next` into the first CHECK_TOTALS totals. */
-void queue_check(pdhg *p);
-void read_check(const pdhg *p, const double totals[CHECK_TOTALS], lp_figures *figures, pdhg_motion *motion);
+void queue_check(const pdhg *p);
 
 /* adapt.c */
-/* Also measures the travel anew. An epoch must begin after it. */
-cantle_status adapt_steps(pdhg *p, cantle_error *error);
+/* Leaves each side's travel, measured anew, in the first totals. An epoch must begin after it. */
+void queue_adaptation(const pdhg *p);
 
-/* restarts.c */
-bool restart_is_due(const pdhg *p);
-/* Whether this side's point is flying off, as it does along a ray. Feeding that with longer steps delays the proof. */
-bool runs_away(const pdhg *p, side_id side);
-void update_weight(pdhg *p);
+/* rays.c */
+typedef struct {
+    double ray[RAY_TOTALS], test[RAY_TOTALS];
+} ray_totals;
+/* Leaves the ray_totals of each side in the first totals. Each turn tries another direction of drift. */
+void queue_ray_search(const pdhg *p, int turn);
+bool looks_like_proof(const pdhg_settings *settings, const ray_totals *totals);
+/* Leaves that turn's ray in the side's `product`. */
+void queue_ray(const pdhg *p, side_id id, int turn);
+
+/* halpern.c */
+void queue_half_step(const pdhg *p, side_id id, int offset, bool checked, bool early);
 
 /* Each method's `iterate` ends with a check: it sets the figures, the motion and the epoch's merits. */
 cantle_status halpern_iterate(pdhg *p, const pdhg_limits *limits, cantle_error *error);

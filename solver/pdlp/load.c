@@ -67,34 +67,43 @@ static cantle_status load_around_origin(pdhg *p, cantle_error *error)
     for (side_id side = 0; side < SIDE_COUNT; side++)
         load_shifted(p, side, product, product + longest);
     pool_release(&scratch);
-    p->objective_offset = p->lp.offset;
+    p->course.objective_offset = p->lp.offset;
     for (int32_t j = 0; j < p->lp.cols; j++)
-        p->objective_offset += p->lp.cost[j] * p->origin.x[j];
+        p->course.objective_offset += p->lp.cost[j] * p->origin.x[j];
     return CANTLE_OK;
+}
+
+void queue_restart(const pdhg *p)
+{
+    for (side_id id = 0; id < SIDE_COUNT; id++) {
+        const pdhg_side *side = &p->side[id];
+        side_map(p, id, OP_restart,
+                 &(restart_args){side->steps, side->lower, side->upper, side->cost, side->next, side->anchor,
+                                 side->current});
+    }
 }
 
 void begin_epoch(pdhg *p)
 {
-    for (const pdhg_side *side = p->side; side < p->side + SIDE_COUNT; side++)
-        device_map(p->device, side->next, OP_restart,
-                   &(restart_args){side->steps, side->lower, side->upper, side->cost, side->next, side->anchor,
-                                   side->current});
-    p->epoch = (pdhg_epoch){.merit = INFINITY};
+    queue_restart(p);
+    clear_epoch(&p->course);
 }
 
-/* The ratio of the scaled costs' norm to the scaled row bounds'. */
-static cantle_status find_first_weight(pdhg *p, double *weight, cantle_error *error)
+void queue_scaled_norms(const pdhg *p)
 {
     const pdhg_side *rows = &p->side[ROWS], *columns = &p->side[COLUMNS];
     scaled_norm_args args[] = {
         [COLUMNS] = {columns->steps, columns->cost, columns->cost}, [ROWS] = {rows->steps, rows->lower, rows->upper}};
     for (side_id side = 0; side < SIDE_COUNT; side++)
-        device_map_totals(p->device, args[side].steps.count, OP_scaled_norm, &args[side], 1, p->scratch,
-                          buffer_part(p->totals, side, 1));
+        side_totals(p, side, OP_scaled_norm, &args[side], 1, (int)side, 1);
+}
+
+static cantle_status find_first_weight(pdhg *p, cantle_error *error)
+{
     double squares[SIDE_COUNT];
+    queue_scaled_norms(p);
     TRY(operator_totals(&p->a, buffer_part(p->totals, 0, SIDE_COUNT), squares, error));
-    double ratio = (1 + sqrt(squares[COLUMNS])) / (1 + sqrt(squares[ROWS]));
-    *weight = isnormal(ratio) ? ratio : 1;
+    p->course.state.pace.weight = first_weight(squares);
     return CANTLE_OK;
 }
 
@@ -115,9 +124,9 @@ cantle_status pdhg_load(pdhg *p, const lp_problem *lp, const lp_goal *goal, cons
                         const pdhg_pace *pace, cantle_error *error)
 {
     p->lp = *lp;
-    p->goal = *goal;
-    p->goal.each = false;
-    p->objective_offset = lp->offset;
+    int64_t checks = p->course.state.checks;
+    p->course = begin_course(&p->settings, goal, lp->offset, pace ? *pace : pdhg_fresh_pace(1));
+    p->course.state.checks = checks;
     p->vector_bytes = count_vector_bytes(p, ROWS) + count_vector_bytes(p, COLUMNS);
     if (p->settings.refined) {
         point_copy(lp, start, &p->origin);
@@ -126,16 +135,12 @@ cantle_status pdhg_load(pdhg *p, const lp_problem *lp, const lp_goal *goal, cons
         load_plain(p, COLUMNS, start);
         load_plain(p, ROWS, start);
     }
-    double weight = 1;
     if (!pace)
-        TRY(find_first_weight(p, &weight, error));
-    p->state = (pdhg_state){.pace = pace ? *pace : pdhg_fresh_pace(weight), .checks = p->state.checks};
+        TRY(find_first_weight(p, error));
     for (side_id side = 0; side < SIDE_COUNT; side++)
         device_copy(p->device, p->side[side].next, p->side[side].best);
-    p->best_excess = INFINITY;
-    p->best_iteration = p->state.pace.iterations;
     p->best_is_on_host = false;
-    p->divergences = p->ray_turn = 0;
+    p->ray_turn = 0;
     begin_epoch(p);
     return CANTLE_OK;
 }

@@ -3,19 +3,10 @@
 
 #include <stdlib.h>
 
-#define BEST_GAIN 0.8 /* a smaller gain is not worth copying the point */
-
-/* A merit this far above the epoch's first means that the step is too long. */
-#define DIVERGED_RATIO 1e4
-#define STEP_CUT 0.5
-enum { MAX_DIVERGENCES = 12 };
-
 /* Below this share of the point's size, a step in fp32 has few digits left. */
 #define RECENTRE_SHARE 2e-5
-#define ROUNDING_SHARE 1e-6
-enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
 
-static void request_side(pdhg *p, side_id id, int64_t count)
+void request_side(pdhg *p, side_id id, int64_t count)
 {
     pdhg_side *side = &p->side[id];
     bool classic = p->settings.method == METHOD_CLASSIC;
@@ -92,7 +83,7 @@ void pdhg_destroy(pdhg *p)
 
 const pdhg_state *pdhg_status(const pdhg *p)
 {
-    return &p->state;
+    return &p->course.state;
 }
 
 const linear_operator *pdhg_operator(const pdhg *p)
@@ -105,81 +96,46 @@ int64_t pdhg_iteration_bytes(const pdhg *p)
     return p->a.lines[ROWS].bytes + p->a.lines[COLUMNS].bytes + p->vector_bytes;
 }
 
-static bool step_is_within(const pdhg *p, double share)
-{
-    return weighted_square(p, p->motion.move) < share * share * weighted_square(p, p->motion.size);
-}
-
-static bool has_diverged(const pdhg *p)
-{
-    bool blown_up = p->settings.method == METHOD_HALPERN && p->epoch.merit > DIVERGED_RATIO * p->epoch.first_merit &&
-                    !step_is_within(p, ROUNDING_SHARE);
-    return blown_up || !isfinite(p->epoch.merit);
-}
-
-/* Goes back to the anchor with a shorter step. */
 static void retreat(pdhg *p)
 {
     for (side_id side = 0; side < SIDE_COUNT; side++)
         device_copy(p->device, p->side[side].anchor, p->side[side].next);
-    p->state.pace.step *= STEP_CUT;
-    p->divergences++;
     begin_epoch(p);
 }
 
 static cantle_status restart_if_due(pdhg *p, cantle_error *error)
 {
-    if (!p->epoch.iterations)
+    if (!p->course.epoch.iterations)
         return CANTLE_OK;
-    if (has_diverged(p)) {
+    if (must_retreat(&p->course)) {
         retreat(p);
         return CANTLE_OK;
     }
-    bool needs_digits = p->settings.refined && step_is_within(p, RECENTRE_SHARE);
-    bool due = restart_is_due(p);
-    if (due) {
-        TRY(adapt_steps(p, error));
-        update_weight(p);
-        p->state.pace.restarts++;
+    bool needs_digits = p->settings.refined && step_is_within(&p->course, RECENTRE_SHARE);
+    bool due = restart_is_due(&p->course);
+    if (due && restart_adapts_steps(&p->course)) {
+        queue_adaptation(p);
+        TRY(operator_totals(&p->a, buffer_part(p->totals, 0, SIDE_COUNT), p->course.motion.travel, error));
     }
+    if (due)
+        update_weight(&p->course);
     /* A restart is wasted on digits alone only when they are nearly gone. */
-    if (needs_digits && (due || step_is_within(p, ROUNDING_SHARE)))
+    if (needs_digits && (due || step_is_within(&p->course, ROUNDING_SHARE)))
         return recentre(p, error);
     if (due)
         begin_epoch(p);
     return CANTLE_OK;
 }
 
-static void keep_if_best(pdhg *p)
-{
-    double excess = largest_excess(&p->state.figures, &p->goal);
-    if (!(excess < BEST_GAIN * p->best_excess))
-        return;
-    for (side_id side = 0; side < SIDE_COUNT; side++)
-        device_copy(p->device, p->side[side].next, p->side[side].best);
-    p->best_excess = excess;
-    p->best_iteration = p->state.pace.iterations;
-    p->best_is_on_host = false;
-}
-
-static bool has_stalled(const pdhg *p)
-{
-    if (p->divergences > MAX_DIVERGENCES)
-        return true;
-    if (p->settings.precision == CANTLE_FP64 || p->settings.refined)
-        return false;
-    int64_t now = p->state.pace.iterations;
-    return step_is_within(p, ROUNDING_SHARE) ? now > 2 * p->best_iteration + PATIENCE_IN_ROUNDING
-                                             : now > 10 * p->best_iteration + PATIENCE;
-}
-
 cantle_status pdhg_advance(pdhg *p, const pdhg_limits *limits, cantle_error *error)
 {
     TRY(restart_if_due(p, error));
-    p->epoch.last_merit = p->epoch.merit;
+    p->course.epoch.last_merit = p->course.epoch.merit;
     TRY((p->settings.method == METHOD_CLASSIC ? classic_iterate : halpern_iterate)(p, limits, error));
-    p->state.checks++;
-    keep_if_best(p);
-    p->state.stalled = has_stalled(p);
+    if (conclude_check(&p->course)) {
+        for (side_id side = 0; side < SIDE_COUNT; side++)
+            device_copy(p->device, p->side[side].next, p->side[side].best);
+        p->best_is_on_host = false;
+    }
     return CANTLE_OK;
 }

@@ -9,9 +9,9 @@
 /* Each is sometimes the first to converge. */
 enum { SINCE_RESTART, LAST_STEP, WHOLE_POINT, CANDIDATES };
 
-/* The ray goes to the side's `product`. */
-static void queue_candidate(const pdhg *p, side_id id, int candidate, buffer totals)
+void queue_ray(const pdhg *p, side_id id, int turn)
 {
+    int candidate = turn % CANDIDATES;
     const pdhg_side *side = &p->side[id];
     make_ray_args args = {side->product, side->next, {0}, side->steps, side->lower, side->upper, side->cost};
     if (candidate == SINCE_RESTART || (candidate == LAST_STEP && p->settings.method == METHOD_CLASSIC)) {
@@ -20,45 +20,48 @@ static void queue_candidate(const pdhg *p, side_id id, int candidate, buffer tot
         args.to = id == ROWS ? side->change : side->current;
         args.from = id == ROWS ? (buffer){0} : side->next;
     }
-    device_map_totals(p->device, side->next.count, OP_make_ray, &args, RAY_SUMS, p->scratch, totals);
+    side_totals(p, id, OP_make_ray, &args, RAY_SUMS, 2 * (int)id * RAY_TOTALS, RAY_TOTALS);
 }
 
-static void queue_test(const pdhg *p, side_id id, buffer totals)
+static void queue_test(const pdhg *p, side_id ray_side)
 {
+    side_id id = other_side(ray_side);
     const pdhg_side *side = &p->side[id];
-    operator_multiply(&p->a, id, p->side[other_side(id)].product, side->product, false);
-    device_map_totals(p->device, side->next.count, OP_test_ray,
-                      &(test_ray_args){side->product, side->steps, side->lower, side->upper, id == COLUMNS}, RAY_SUMS,
-                      p->scratch, totals);
+    side_multiply(p, id, p->side[ray_side].product, side->product, false);
+    side_totals(p, id, OP_test_ray,
+                &(test_ray_args){side->product, side->steps, side->lower, side->upper, id == COLUMNS}, RAY_SUMS,
+                (2 * (int)ray_side + 1) * RAY_TOTALS, RAY_TOTALS);
 }
 
-static bool looks_like_proof(const pdhg *p, const double ray[RAY_TOTALS], const double test[RAY_TOTALS])
+void queue_ray_search(const pdhg *p, int turn)
 {
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        queue_ray(p, side, turn);
+        queue_test(p, side);
+    }
+}
+
+bool looks_like_proof(const pdhg_settings *settings, const ray_totals *totals)
+{
+    const double *ray = totals->ray, *test = totals->test;
     double gain = ray[RAY_GAIN] + test[RAY_GAIN];
-    double scaled_limit = p->settings.precision == CANTLE_FP64 ? SCALED_VIOLATION_FP64 : SCALED_VIOLATION_FP32;
+    double scaled_limit = settings->precision == CANTLE_FP64 ? SCALED_VIOLATION_FP64 : SCALED_VIOLATION_FP32;
     return gain > GAIN_MARGIN * (ray[RAY_TERMS] + test[RAY_TERMS]) && test[RAY_LARGEST] <= VIOLATION_OVER_GAIN * gain &&
            test[RAY_LARGEST_SCALED] <= scaled_limit * ray[RAY_LARGEST_SCALED];
 }
 
-static buffer totals_for(const pdhg *p, side_id side, int stage)
-{
-    return buffer_part(p->totals, (2 * (int64_t)side + stage) * RAY_TOTALS, RAY_TOTALS);
-}
-
 cantle_status pdhg_seek_rays(pdhg *p, const lp_point *rays, bool found[SIDE_COUNT], cantle_error *error)
 {
-    int candidate = p->ray_turn++ % CANDIDATES;
+    int turn = p->ray_turn++;
+    queue_ray_search(p, turn);
+    ray_totals totals[SIDE_COUNT];
+    TRY(operator_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * 2 * RAY_TOTALS), (double *)totals,
+                        error));
     for (side_id side = 0; side < SIDE_COUNT; side++) {
-        queue_candidate(p, side, candidate, totals_for(p, side, 0));
-        queue_test(p, other_side(side), totals_for(p, side, 1));
-    }
-    double totals[SIDE_COUNT][2][RAY_TOTALS];
-    TRY(operator_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * 2 * RAY_TOTALS), totals[0][0], error));
-    for (side_id side = 0; side < SIDE_COUNT; side++) {
-        found[side] = looks_like_proof(p, totals[side][0], totals[side][1]);
+        found[side] = looks_like_proof(&p->settings, &totals[side]);
         if (!found[side])
             continue;
-        queue_candidate(p, side, candidate, totals_for(p, side, 0)); /* the other side's test may have overwritten it */
+        queue_ray(p, side, turn); /* the other side's test may have overwritten it */
         TRY(device_read(p->device, p->side[side].product, p->a.order[side], point_side(rays, side), error));
     }
     return CANTLE_OK;

@@ -1,5 +1,5 @@
 /* When to restart, and the primal weight after it. */
-#include "solver/pdlp/internal.h"
+#include "solver/pdlp/course.h"
 
 /* A restart follows a sufficient fall of the merit, a necessary one that has turned, or a long share of the solve. */
 #define SUFFICIENT_FALL 0.2
@@ -25,38 +25,51 @@ pdhg_pace pdhg_fresh_pace(double weight)
     return (pdhg_pace){.step = SAFE_STEP, .weight = weight};
 }
 
-bool restart_is_due(const pdhg *p)
+double first_weight(const double squares[SIDE_COUNT])
 {
-    const pdhg_epoch *epoch = &p->epoch;
-    bool classic = p->settings.method == METHOD_CLASSIC;
+    double ratio = (1 + sqrt(squares[COLUMNS])) / (1 + sqrt(squares[ROWS]));
+    return isnormal(ratio) ? ratio : 1;
+}
+
+bool restart_is_due(const pdhg_course *c)
+{
+    const pdhg_epoch *epoch = &c->epoch;
+    bool classic = c->settings->method == METHOD_CLASSIC;
     double necessary = classic ? CLASSIC_NECESSARY_FALL : NECESSARY_FALL;
     double longest = classic ? CLASSIC_LONGEST_SHARE : LONGEST_SHARE;
     return epoch->merit <= SUFFICIENT_FALL * epoch->first_merit ||
            (epoch->merit <= necessary * epoch->first_merit && epoch->merit > epoch->last_merit) ||
-           (double)epoch->iterations >= longest * (double)p->state.pace.iterations;
+           (double)epoch->iterations >= longest * (double)c->state.pace.iterations;
 }
 
-bool runs_away(const pdhg *p, side_id side)
+/* Whether this side's point is flying off, as it does along a ray. Feeding that with longer steps delays the proof. */
+static bool runs_away(const pdhg_course *c, side_id side)
 {
-    return p->state.figures.error[side == ROWS ? DUAL_ERROR : PRIMAL_ERROR] > RUNAWAY_ERROR &&
-           p->motion.travel[side] > RUNAWAY_SHARE * p->motion.size[side];
+    return c->state.figures.error[side == ROWS ? DUAL_ERROR : PRIMAL_ERROR] > RUNAWAY_ERROR &&
+           c->motion.travel[side] > RUNAWAY_SHARE * c->motion.size[side];
 }
 
-static double distance_travelled(const pdhg *p, side_id side)
+bool restart_adapts_steps(const pdhg_course *c)
 {
-    double noise = p->settings.precision == CANTLE_FP64 ? NOISE_FP64 : NOISE_FP32;
-    return sqrt(p->motion.travel[side]) + noise * sqrt(p->motion.size[side]);
+    return c->settings->method == METHOD_HALPERN && !runs_away(c, ROWS) && !runs_away(c, COLUMNS);
 }
 
-void update_weight(pdhg *p)
+static double distance_travelled(const pdhg_course *c, side_id side)
 {
-    pdhg_pace *pace = &p->state.pace;
-    double ratio = distance_travelled(p, ROWS) / distance_travelled(p, COLUMNS);
+    double noise = c->settings->precision == CANTLE_FP64 ? NOISE_FP64 : NOISE_FP32;
+    return sqrt(c->motion.travel[side]) + noise * sqrt(c->motion.size[side]);
+}
+
+void update_weight(pdhg_course *c)
+{
+    pdhg_pace *pace = &c->state.pace;
+    pace->restarts++;
+    double ratio = distance_travelled(c, ROWS) / distance_travelled(c, COLUMNS);
     if (!isnormal(ratio))
         return;
     double move = log(ratio / pace->weight);
-    if (p->settings.method == METHOD_CLASSIC)
+    if (c->settings->method == METHOD_CLASSIC)
         pace->weight *= exp(CLASSIC_WEIGHT_GAIN * move);
-    else if (!runs_away(p, move > 0 ? ROWS : COLUMNS))
+    else if (!runs_away(c, move > 0 ? ROWS : COLUMNS))
         pace->weight *= exp(copysign(fmin(WEIGHT_GAIN * fabs(move), LONGEST_WEIGHT_MOVE), move));
 }

@@ -1,0 +1,115 @@
+/* What a check's totals mean. */
+#include "solver/pdlp/course.h"
+
+#define CHECK_SHARE 0.05
+enum { LEAST_INTERVAL = 40, LONGEST_INTERVAL = 200 };
+
+#define BEST_GAIN 0.8 /* a smaller gain is not worth copying the point */
+
+/* A merit this far above the epoch's first means that the step is too long. */
+#define DIVERGED_RATIO 1e4
+#define STEP_CUT 0.5
+enum { MAX_DIVERGENCES = 12 };
+
+enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
+
+pdhg_course begin_course(const pdhg_settings *settings, const lp_goal *goal, double objective_offset, pdhg_pace pace)
+{
+    pdhg_course c = {settings,
+                     *goal,
+                     objective_offset,
+                     .state = {.pace = pace},
+                     .best_excess = INFINITY,
+                     .best_iteration = pace.iterations};
+    c.goal.each = false;
+    clear_epoch(&c);
+    return c;
+}
+
+/* Early checks let the weight settle; later ones would only cost time. */
+int64_t check_interval(int64_t iterations)
+{
+    int64_t wanted = (int64_t)fmin(fmax(CHECK_SHARE * (double)iterations, LEAST_INTERVAL), LONGEST_INTERVAL);
+    return wanted / LEAST_INTERVAL * LEAST_INTERVAL;
+}
+
+static lp_figures figures_of(const pdhg_course *c, const double *rows, const double *columns, int residual, int gap)
+{
+    double objective = c->objective_offset + columns[TOTAL_OBJECTIVE] + rows[TOTAL_OBJECTIVE];
+    double dual_objective = objective - (columns[gap] + rows[TOTAL_GAP]);
+    return (lp_figures){.objective = objective,
+                        .dual_objective = dual_objective,
+                        .error = {sqrt(rows[TOTAL_RESIDUAL]) / c->goal.bound_scale,
+                                  sqrt(columns[residual]) / c->goal.cost_scale,
+                                  relative_gap(objective, dual_objective)}};
+}
+
+void read_check(pdhg_course *c, const double totals[CHECK_TOTALS])
+{
+    const double *columns = totals + (ptrdiff_t)COLUMNS * MAX_TOTALS, *rows = totals + (ptrdiff_t)ROWS * MAX_TOTALS;
+    lp_figures any = figures_of(c, rows, columns, TOTAL_RESIDUAL, TOTAL_GAP);
+    lp_figures near = figures_of(c, rows, columns, TOTAL_NEAR_RESIDUAL, TOTAL_NEAR_GAP);
+    c->state.figures = dual_excess(&any, &c->goal) <= dual_excess(&near, &c->goal) ? any : near;
+    c->motion = (pdhg_motion){.move = {columns[TOTAL_MOVE], rows[TOTAL_MOVE]},
+                              .travel = {columns[TOTAL_TRAVEL], rows[TOTAL_TRAVEL]},
+                              .size = {columns[TOTAL_SIZE], rows[TOTAL_SIZE]},
+                              .interaction = rows[TOTAL_INTERACTION]};
+}
+
+/* The length of a step in PDHG's own norm. Rounding can push the square a little under zero. */
+static double fixed_point_error(const pdhg_course *c)
+{
+    double diagonal = weighted_square(c, c->motion.move);
+    double square = diagonal + 2 * c->state.pace.step * c->motion.interaction;
+    return sqrt(square < (1 - SAFE_STEP) * diagonal ? (1 - SAFE_STEP) * diagonal : square);
+}
+
+void read_halpern_check(pdhg_course *c, const double *first, const double latest[CHECK_TOTALS])
+{
+    if (first) {
+        read_check(c, first);
+        c->epoch.first_merit = fixed_point_error(c);
+    }
+    read_check(c, latest);
+    c->epoch.merit = fixed_point_error(c);
+}
+
+bool step_is_within(const pdhg_course *c, double share)
+{
+    return weighted_square(c, c->motion.move) < share * share * weighted_square(c, c->motion.size);
+}
+
+bool must_retreat(pdhg_course *c)
+{
+    bool blown_up = c->settings->method == METHOD_HALPERN && c->epoch.merit > DIVERGED_RATIO * c->epoch.first_merit &&
+                    !step_is_within(c, ROUNDING_SHARE);
+    if (!blown_up && isfinite(c->epoch.merit))
+        return false;
+    c->state.pace.step *= STEP_CUT;
+    c->divergences++;
+    return true;
+}
+
+static bool has_stalled(const pdhg_course *c)
+{
+    if (c->divergences > MAX_DIVERGENCES)
+        return true;
+    if (c->settings->precision == CANTLE_FP64 || c->settings->refined)
+        return false;
+    int64_t now = c->state.pace.iterations;
+    return step_is_within(c, ROUNDING_SHARE) ? now > 2 * c->best_iteration + PATIENCE_IN_ROUNDING
+                                             : now > 10 * c->best_iteration + PATIENCE;
+}
+
+bool conclude_check(pdhg_course *c)
+{
+    double excess = largest_excess(&c->state.figures, &c->goal);
+    bool best = excess < BEST_GAIN * c->best_excess;
+    if (best) {
+        c->best_excess = excess;
+        c->best_iteration = c->state.pace.iterations;
+    }
+    c->state.checks++;
+    c->state.stalled = has_stalled(c);
+    return best;
+}
