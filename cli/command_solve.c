@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 
 typedef struct {
     const char *solution_path, *checkpoint_path, *trace_path;
@@ -58,6 +59,14 @@ static void trace_progress(void *user, const cantle_progress *now)
             now->objective, now->dual_objective, now->primal_residual, now->dual_residual, now->gap);
 }
 
+/* Otherwise the solver decides, once it has seen the model. A small one then never loads a driver. */
+static bool will_need_device(const invocation *call)
+{
+    enum { LARGE_MODEL_BYTES = 4 << 20 };
+    return strcasecmp(flag_or_default(call, "backend"), "auto") != 0 ||
+           estimate_text_size(call->operands[0]) >= LARGE_MODEL_BYTES;
+}
+
 static cantle_status solve(const invocation *call, solve_job *job, cantle_error *error)
 {
     TRY(check_outputs(job, error));
@@ -67,7 +76,8 @@ static cantle_status solve(const invocation *call, solve_job *job, cantle_error 
     cantle_options_on_checkpoint(call->options, job->checkpoint_path ? save_checkpoint : NULL, job);
     cantle_options_on_progress(call->options, job->trace_path ? trace_progress : NULL, job);
     TRY(cantle_solver_create(call->options, &job->solver, error));
-    cantle_solver_start_device(job->solver);
+    if (will_need_device(call))
+        cantle_solver_start_device(job->solver);
 
     double before = seconds_now();
     TRY(read_model(call, call->operands[0], &job->model, error));

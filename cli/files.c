@@ -35,6 +35,16 @@ bool same_file(const char *path, const char *other)
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+int64_t estimate_text_size(const char *path)
+{
+    enum { USUAL_COMPRESSION = 12 };
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return 0;
+    bool compressed = fnmatch("*.@(gz|tgz|bz2|xz|zst|zip)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return file.st_size * (compressed ? USUAL_COMPRESSION : 1);
+}
+
 cantle_status file_error(const char *verb, const char *path, cantle_error *error)
 {
     return FAIL(error, CANTLE_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(errno));

@@ -12,6 +12,9 @@ bool names_a_matrix(const char *path);
 
 bool same_file(const char *path, const char *other);
 
+/* Roughly how many bytes of text the file holds, compressed or not; 0 for a pipe or a missing file. */
+int64_t estimate_text_size(const char *path);
+
 /* Blames errno for the failure to `verb` the file. */
 cantle_status file_error(const char *verb, const char *path, cantle_error *error);
 

@@ -1,7 +1,8 @@
 import csv
 import os
+from pathlib import Path
 
-from program import BAKERY, BAKERY_OBJECTIVE, ENDLESS, INFEASIBLE, UNBOUNDED, ProgramTest, stubborn_model
+from program import BAKERY, BAKERY_OBJECTIVE, ENDLESS, INFEASIBLE, PROGRAM, UNBOUNDED, ProgramTest, stubborn_model
 
 
 class Solve(ProgramTest):
@@ -30,6 +31,15 @@ class Solve(ProgramTest):
                     report = self.report("solve", BAKERY, "--tol", "1e-6", *where)
                     self.assertEqual([report["backend"], report["device"]], [device["backend"], device["name"]])
                     self.assert_close([report["objective"]], [BAKERY_OBJECTIVE], 1e-4)
+
+    def test_only_a_large_file_starts_the_drivers(self):
+        padded = self.write("padded.mps", "* a long comment\n" * 300000 + Path(BAKERY).read_text())
+        small, large = (
+            self.cantle("solve", model, env={**os.environ, "LD_DEBUG": "files"}).stderr for model in (BAKERY, padded)
+        )
+        self.assertNotRegex(small, r"cantle_(cuda|hip|opencl)\.so")
+        if (Path(PROGRAM).parent / "cantle_opencl.so").exists():
+            self.assertRegex(large, r"cantle_(cuda|hip|opencl)\.so")
 
     def test_a_device_without_fp64_still_solves_and_says_how(self):
         if not any(device["backend"] == "opencl" and device["available"] for device in self.report("devices")):
