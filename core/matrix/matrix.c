@@ -101,13 +101,19 @@ static void request_copy(arena *memory, const matrix_source *source, bool wide_o
     }
 }
 
+cantle_status require_variant(const cantle_device *device, spmv_choice variant, cantle_error *error)
+{
+    if (variant == SPMV_VENDOR && !device->backend->vendor)
+        return FAIL(error, CANTLE_UNSUPPORTED, "the %s back end of this build has no variant 'vendor'",
+                    device->info.backend);
+    return CANTLE_OK;
+}
+
 cantle_status matrix_request(arena *memory, const matrix_source *source, matrix_format format, matrix *out,
                              cantle_error *error)
 {
     *out = (matrix){.stored = {.precision = format.precision}, .variant = format.variant};
-    if (format.variant == SPMV_VENDOR && !memory->device->backend->vendor)
-        return FAIL(error, CANTLE_UNSUPPORTED, "the %s back end of this build has no variant 'vendor'",
-                    memory->device->info.backend);
+    TRY(require_variant(memory->device, format.variant, error));
     if (format.variant == SPMV_SLICED && source->borrowed)
         return FAIL(error, CANTLE_UNSUPPORTED, "the variant 'sliced' is a copy, so it cannot borrow arrays");
     if (source->borrowed) {

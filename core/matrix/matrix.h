@@ -27,6 +27,9 @@ typedef struct {
     bool wide_offsets; /* even where 32 bits would do */
 } matrix_format;
 
+/* Refuses a variant that the device's back end lacks. */
+cantle_status require_variant(const cantle_device *device, spmv_choice variant, cantle_error *error);
+
 /* Lays the matrix out in the arena's staging pool and asks for its memory. After the arena's commit, matrix_finish
  * makes it usable. *out must not move in between. */
 cantle_status matrix_request(arena *memory, const matrix_source *source, matrix_format format, matrix *out,

@@ -15,6 +15,7 @@ static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *e
     TRY(placement_choose(&r->solver->devices, options, lp_size(lp), r->iterations, &device, error));
     if (device == r->device)
         return CANTLE_OK;
+    TRY(require_variant(device, options->spmv, error));
     r->device = device;
     r->settings = (pdhg_settings){.method = options->method, .spmv = options->spmv};
     TRY(device_precision(device, options->precision, &r->settings.precision, error));
@@ -103,12 +104,14 @@ static cantle_status refresh_presolve(run *r, cantle_error *error)
     cantle_solver *solver = r->solver;
     bool stale = solver->presolve_is_stale, reusable = r->options->reusable == SWITCH_ON;
     solver->presolve_is_stale = false;
-    if (solver->presolve && (!stale || reusable))
+    if (solver->presolve && !solver->presolve_was_cut && (!stale || reusable))
         return stale ? presolve_update(solver->presolve, r->lp, error) : CANTLE_OK;
     solver_drop_setup(solver);
     solver->start_weight = 0; /* it belongs to the old scaling */
-    return presolve_create(r->lp, &(presolve_settings){r->threads, reusable, run_should_stop, r}, &solver->presolve,
-                           error);
+    TRY(presolve_create(r->lp, &(presolve_settings){r->threads, reusable, run_should_stop, r}, &solver->presolve,
+                        error));
+    solver->presolve_was_cut = run_should_stop(r);
+    return CANTLE_OK;
 }
 
 static cantle_status solve_presolved(run *r, cantle_error *error)
@@ -188,12 +191,20 @@ static cantle_status remember_point(run *r, cantle_error *error)
     return CANTLE_OK;
 }
 
+static void offer_start(run *r)
+{
+    lp_figures figures = offer_point(r, &(stage){r->lp, NULL, r->solver->start});
+    r->has_best = isfinite(largest_excess(&figures, &r->goal));
+    if (!r->has_best)
+        log_line(r->options, CANTLE_LOG_WARNING, "the start is so large that its residuals overflow; it is not used");
+}
+
 static cantle_status solve(run *r, cantle_error *error)
 {
     TRY(prepare(r, error));
     TRY(settle_crossed_bounds(r, error));
     if (!r->ended && r->solver->start.x)
-        offer_point(r, &(stage){r->lp, NULL, r->solver->start});
+        offer_start(r);
     if (!r->ended && r->options->presolve == SWITCH_ON)
         TRY(solve_presolved(r, error));
     if (!r->ended)

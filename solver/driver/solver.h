@@ -21,6 +21,7 @@ struct cantle_solver {
 
     presolve *presolve;
     bool presolve_is_stale; /* costs or bounds have changed */
+    bool presolve_was_cut;  /* by a limit or an interruption */
     pdhg *engine;
     bool engine_is_presolved;
 };

@@ -15,12 +15,7 @@ enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
 
 pdhg_course begin_course(const pdhg_settings *settings, const lp_goal *goal, double objective_offset, pdhg_pace pace)
 {
-    pdhg_course c = {settings,
-                     *goal,
-                     objective_offset,
-                     .state = {.pace = pace},
-                     .best_excess = INFINITY,
-                     .best_iteration = pace.iterations};
+    pdhg_course c = {settings, *goal, objective_offset, .state = {.pace = pace}, .best_excess = INFINITY};
     c.goal.each = false;
     clear_epoch(&c);
     return c;
@@ -96,18 +91,21 @@ static bool has_stalled(const pdhg_course *c)
         return true;
     if (c->settings->precision == CANTLE_FP64 || c->settings->refined)
         return false;
-    int64_t now = c->state.pace.iterations;
-    return step_is_within(c, ROUNDING_SHARE) ? now > 2 * c->best_iteration + PATIENCE_IN_ROUNDING
-                                             : now > 10 * c->best_iteration + PATIENCE;
+    int64_t now = c->state.pace.iterations, last_gain = c->state.pace.last_gain;
+    return step_is_within(c, ROUNDING_SHARE) ? now > 2 * last_gain + PATIENCE_IN_ROUNDING
+                                             : now > 10 * last_gain + PATIENCE;
 }
 
 bool conclude_check(pdhg_course *c)
 {
     double excess = largest_excess(&c->state.figures, &c->goal);
     bool best = excess < BEST_GAIN * c->best_excess;
-    if (best) {
+    if (best)
         c->best_excess = excess;
-        c->best_iteration = c->state.pace.iterations;
+    pdhg_pace *pace = &c->state.pace;
+    if (excess < BEST_GAIN * pace->least_excess) { /* the first point after a load need not be a gain */
+        pace->least_excess = excess;
+        pace->last_gain = pace->iterations;
     }
     c->state.checks++;
     c->state.stalled = has_stalled(c);

@@ -36,7 +36,6 @@ typedef struct {
     pdhg_motion motion;
     pdhg_epoch epoch;
     double best_excess;
-    int64_t best_iteration;
     int divergences;
 } pdhg_course;
 

@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     int64_t iterations, restarts;
     double step, weight; /* the primal step is step / weight, and the dual one step * weight */
+    double least_excess; /* over the tolerance, as of the iteration `last_gain` */
+    int64_t last_gain;
 } pdhg_pace;
 
 /* The pace of a new solve that starts with this weight. */

@@ -22,7 +22,7 @@
 
 pdhg_pace pdhg_fresh_pace(double weight)
 {
-    return (pdhg_pace){.step = SAFE_STEP, .weight = weight};
+    return (pdhg_pace){.step = SAFE_STEP, .weight = weight, .least_excess = INFINITY};
 }
 
 double first_weight(const double squares[SIDE_COUNT])
