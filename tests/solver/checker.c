@@ -1,0 +1,229 @@
+#include "tests/solver/checker.h"
+
+#include <stdlib.h>
+
+#define RAY_TOLERANCE 1e-6
+#define ROUNDING 1e-13 /* of a sum, over the size of its terms */
+
+/* Sums are long doubles, so that the rounding to allow for is the solver's alone. */
+typedef struct {
+    long double value, size;
+} sum;
+
+static void add(sum *total, long double term)
+{
+    total->value += term;
+    total->size += fabsl(term);
+}
+
+/* Ax, or A'x. The caller frees it. */
+static sum *multiply(const cantle_lp *lp, const double *x, bool transposed)
+{
+    const cantle_sparse *a = &lp->matrix;
+    const int64_t *start = a->col;
+    const int32_t *row = a->row;
+    const double *value = a->values;
+    sum *product = calloc((size_t)(a->rows + a->cols + 1), sizeof *product);
+    if (!product)
+        abort();
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t k = start[j]; k < start[j + 1]; k++)
+            add(&product[transposed ? j : row[k]], (long double)value[k] * x[transposed ? row[k] : j]);
+    return product;
+}
+
+static double sense_of(const cantle_lp *lp)
+{
+    return lp->maximize ? -1 : 1;
+}
+
+/* Adds a multiplier times its bound. False if it has none. */
+static bool add_support(sum *total, double multiplier, double lower, double upper)
+{
+    double bound = multiplier > 0 ? lower : multiplier < 0 ? upper : 0;
+    if (!isfinite(bound) || !isfinite(multiplier))
+        return false;
+    add(total, (long double)multiplier * bound);
+    return true;
+}
+
+typedef struct {
+    long double squares, scale_squares, sizes;
+    double worst;
+} residual;
+
+static void add_error(residual *all, long double error, double reference, long double size)
+{
+    all->squares += error * error;
+    all->sizes += size;
+    all->worst = fmax(all->worst, (double)fabsl(error) / (1 + fabs(reference)));
+}
+
+static double relative(const residual *all, long double amount)
+{
+    return (double)(amount / (1 + sqrtl(all->scale_squares)));
+}
+
+typedef struct {
+    measures found;
+    measures rounding; /* by how much each may differ in fp64 */
+} measurement;
+
+static bool measure_rows(const cantle_lp *lp, const cantle_result *result, residual *rows, sum *dual)
+{
+    bool admissible = true;
+    sum *activity = multiply(lp, result->x, false);
+    for (int64_t i = 0; i < lp->matrix.rows; i++) {
+        double lower = lp->row_lower[i], upper = lp->row_upper[i];
+        long double nearest = fminl(fmaxl(activity[i].value, lower), upper);
+        add_error(rows, activity[i].value - nearest, (double)nearest, activity[i].size);
+        rows->scale_squares +=
+            (isinf(lower) ? 0 : lower * lower) + (isinf(upper) || upper == lower ? 0 : upper * upper);
+        admissible &= add_support(dual, sense_of(lp) * result->y[i], lower, upper);
+    }
+    free(activity);
+    return admissible;
+}
+
+static bool measure_columns(const cantle_lp *lp, const cantle_result *result, residual *columns, sum *primal, sum *dual)
+{
+    bool admissible = true;
+    sum *priced = multiply(lp, result->y, true);
+    for (int64_t j = 0; j < lp->matrix.cols; j++) {
+        double cost = lp->cost[j], x = result->x[j], reduced = result->reduced_costs[j];
+        add_error(columns, cost - priced[j].value - reduced, cost, priced[j].size + fabs(cost));
+        columns->scale_squares += (long double)cost * cost;
+        add(primal, (long double)sense_of(lp) * cost * x);
+        admissible &= add_support(dual, sense_of(lp) * reduced, lp->col_lower[j], lp->col_upper[j]);
+        admissible &= isfinite(x) && x >= lp->col_lower[j] && x <= lp->col_upper[j];
+    }
+    free(priced);
+    return admissible;
+}
+
+static measurement measure(const cantle_lp *lp, const cantle_result *result)
+{
+    residual rows = {0}, columns = {0};
+    sum primal = {sense_of(lp) * lp->offset, fabs(lp->offset)}, dual = primal;
+    bool admissible = measure_rows(lp, result, &rows, &dual);
+    admissible &= measure_columns(lp, result, &columns, &primal, &dual);
+    long double scale = 1 + fabsl(primal.value) + fabsl(dual.value);
+    return (measurement){{sense_of(lp) * (double)primal.value, sense_of(lp) * (double)dual.value,
+                          relative(&rows, sqrtl(rows.squares)), relative(&columns, sqrtl(columns.squares)),
+                          (double)(fabsl(primal.value - dual.value) / scale), rows.worst, columns.worst, admissible},
+                         {(double)(ROUNDING * primal.size), (double)(ROUNDING * dual.size),
+                          relative(&rows, ROUNDING * rows.sizes), relative(&columns, ROUNDING * columns.sizes),
+                          (double)(ROUNDING * (primal.size + dual.size) / scale), (double)(ROUNDING * rows.sizes),
+                          (double)(ROUNDING * columns.sizes), true}};
+}
+
+measures measure_point(const cantle_lp *lp, const cantle_result *result)
+{
+    return measure(lp, result).found;
+}
+
+static void assert_reported(const char *what, double reported, double found, double rounding)
+{
+    if (!(fabs(reported - found) <= rounding + 1e-12 * fabs(found)))
+        fail_msg("the %s is reported as %.17g, but is %.17g", what, reported, found);
+}
+
+static void assert_true_figures(const cantle_lp *lp, const cantle_result *result)
+{
+    measurement m = measure(lp, result);
+    assert_true(m.found.admissible);
+    assert_reported("objective", result->objective, m.found.objective, m.rounding.objective);
+    assert_reported("dual objective", result->dual_objective, m.found.dual_objective, m.rounding.dual_objective);
+    assert_reported("primal residual", result->primal_residual, m.found.primal_residual, m.rounding.primal_residual);
+    assert_reported("dual residual", result->dual_residual, m.found.dual_residual, m.rounding.dual_residual);
+    assert_reported("gap", result->gap, m.found.gap, m.rounding.gap);
+    assert_reported("worst row", result->worst_row_error, m.found.worst_row, m.rounding.worst_row);
+    assert_reported("worst column", result->worst_col_error, m.found.worst_col, m.rounding.worst_col);
+}
+
+static void assert_optimal(const cantle_lp *lp, const cantle_result *result, double tolerance)
+{
+    measures found = measure_point(lp, result);
+    double worst = fmax(fmax(found.primal_residual, found.dual_residual), found.gap);
+    if (strcmp(result->criterion, "each") == 0)
+        worst = fmax(worst, fmax(found.worst_row, found.worst_col));
+    if (!(worst <= 1.001 * tolerance))
+        fail_msg("optimal at %g, with an error of %g", tolerance, worst);
+}
+
+typedef struct {
+    sum gain;
+    long double violation, largest_product;
+} ray_test;
+
+static void assert_ray_proves(const ray_test *ray)
+{
+    if (!(ray->gain.value > ROUNDING * ray->gain.size &&
+          ray->violation <= RAY_TOLERANCE * fminl(ray->gain.value, ray->largest_product)))
+        fail_msg("the ray gains %Lg and violates by %Lg", ray->gain.value, ray->violation);
+}
+
+static void assert_dual_ray(const cantle_lp *lp, const double *y)
+{
+    ray_test ray = {{0, 0}, 0, 0};
+    for (int64_t i = 0; i < lp->matrix.rows; i++)
+        assert_true(add_support(&ray.gain, y[i], lp->row_lower[i], lp->row_upper[i]));
+    sum *priced = multiply(lp, y, true);
+    for (int64_t j = 0; j < lp->matrix.cols; j++) {
+        ray.largest_product = fmaxl(ray.largest_product, priced[j].size);
+        if (!add_support(&ray.gain, -(double)priced[j].value, lp->col_lower[j], lp->col_upper[j]))
+            ray.violation = fmaxl(ray.violation, fabsl(priced[j].value));
+    }
+    free(priced);
+    assert_ray_proves(&ray);
+}
+
+static bool meets_bound(long double move, double lower, double upper)
+{
+    return move != 0 && isfinite(move > 0 ? upper : lower);
+}
+
+static void assert_primal_ray(const cantle_lp *lp, const double *x)
+{
+    ray_test ray = {{0, 0}, 0, 0};
+    for (int64_t j = 0; j < lp->matrix.cols; j++) {
+        assert_false(meets_bound(x[j], lp->col_lower[j], lp->col_upper[j]));
+        add(&ray.gain, -(long double)sense_of(lp) * lp->cost[j] * x[j]);
+    }
+    sum *activity = multiply(lp, x, false);
+    for (int64_t i = 0; i < lp->matrix.rows; i++) {
+        ray.largest_product = fmaxl(ray.largest_product, activity[i].size);
+        if (meets_bound(activity[i].value, lp->row_lower[i], lp->row_upper[i]))
+            ray.violation = fmaxl(ray.violation, fabsl(activity[i].value));
+    }
+    free(activity);
+    assert_ray_proves(&ray);
+}
+
+static bool any_crossed(const double *lower, const double *upper, int64_t count)
+{
+    bool crossed = false;
+    for (int64_t k = 0; k < count; k++)
+        crossed |= lower[k] > upper[k];
+    return crossed;
+}
+
+void assert_honest(const cantle_lp *lp, const cantle_result *result, double tolerance)
+{
+    assert_int_equal(result->rows, lp->matrix.rows);
+    assert_int_equal(result->cols, lp->matrix.cols);
+    assert_int_equal(result->dual_ray != NULL, result->outcome == CANTLE_PRIMAL_INFEASIBLE);
+    assert_int_equal(result->primal_ray != NULL, result->outcome == CANTLE_DUAL_INFEASIBLE);
+    if (any_crossed(lp->row_lower, lp->row_upper, result->rows) ||
+        any_crossed(lp->col_lower, lp->col_upper, result->cols)) {
+        assert_int_equal(result->outcome, CANTLE_PRIMAL_INFEASIBLE);
+        return;
+    }
+    assert_true_figures(lp, result);
+    if (result->outcome == CANTLE_OPTIMAL)
+        assert_optimal(lp, result, tolerance);
+    if (result->dual_ray)
+        assert_dual_ray(lp, result->dual_ray);
+    if (result->primal_ray)
+        assert_primal_ray(lp, result->primal_ray);
+}
