@@ -11,12 +11,17 @@
 #include <string.h>
 
 typedef struct {
+    double value, size; /* the sum of the terms, and of their magnitudes */
+} reference_sum;
+
+typedef struct {
     const invocation *call;
     const stopwatch *watch;
     const plain_matrix *a;
     int64_t columns;
     bool dense;
-    double *host_x, *host_y;
+    double *host; /* x, and then each y */
+    reference_sum *reference;
     cantle_vector *x, *y;
     cantle_matrix *ours; /* one of these two is timed */
     mkl_product *mkl;
@@ -32,22 +37,32 @@ static cantle_status queue_product(void *user, cantle_error *error)
 }
 
 /* Each sum is serial, in fp64. Terms too small for the precision's range do not count. */
-static double largest_error(const race *r)
+static void find_reference(const race *r)
 {
     const plain_matrix *a = r->a;
-    double worst = 0, tiny = r->watch->precision == CANTLE_FP64 ? DBL_MIN / DBL_EPSILON : FLT_MIN / FLT_EPSILON;
-#pragma omp parallel for schedule(guided) reduction(max : worst)
-    for (int64_t row = 0; row < a->rows; row++)
-        for (int64_t column = 0; column < r->columns; column++) {
-            double sum = 0, size = tiny;
-            for (int64_t k = a->start[row]; k < a->start[row + 1]; k++) {
-                double term = a->value[k] * r->host_x[a->index[k] * r->columns + column];
-                sum += term;
-                size += fabs(term);
+    double tiny = r->watch->precision == CANTLE_FP64 ? DBL_MIN / DBL_EPSILON : FLT_MIN / FLT_EPSILON;
+#pragma omp parallel for schedule(guided)
+    for (int64_t row = 0; row < a->rows; row++) {
+        reference_sum *sums = r->reference + row * r->columns;
+        for (int64_t column = 0; column < r->columns; column++)
+            sums[column] = (reference_sum){0, tiny};
+        for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
+            for (int64_t column = 0; column < r->columns; column++) {
+                double term = a->value[k] * r->host[a->index[k] * r->columns + column];
+                sums[column].value += term;
+                sums[column].size += fabs(term);
             }
-            double error = fabs(r->host_y[row * r->columns + column] - sum) / size;
-            worst = isnan(error) ? INFINITY : error > worst ? error : worst;
-        }
+    }
+}
+
+static double largest_error(const race *r)
+{
+    double worst = 0;
+#pragma omp parallel for reduction(max : worst)
+    for (int64_t k = 0; k < r->a->rows * r->columns; k++) {
+        double error = fabs(r->host[k] - r->reference[k].value) / r->reference[k].size;
+        worst = isnan(error) ? INFINITY : error > worst ? error : worst;
+    }
     return worst;
 }
 
@@ -60,7 +75,7 @@ static cantle_status check_and_time(race *r, double began, entrant *out, cantle_
     TRY(queue_product(r, error));
     TRY(cantle_device_wait(r->watch->device, error));
     out->setup += r->dense ? seconds_now() - began : 0;
-    TRY(cantle_vector_download(r->y, r->host_y, CANTLE_FP64, error));
+    TRY(cantle_vector_download(r->y, r->host, CANTLE_FP64, error));
     out->error = largest_error(r);
     if (r->ours) {
         snprintf(out->note, sizeof out->note, "%s",
@@ -130,12 +145,13 @@ static cantle_status make_operands(race *r, cantle_error *error)
     int64_t x_size = r->a->cols * r->columns, y_size = r->a->rows * r->columns;
     TRY(cantle_vector_create(r->watch->device, r->watch->precision, x_size, &r->x, error));
     TRY(cantle_vector_create(r->watch->device, r->watch->precision, y_size, &r->y, error));
-    r->host_x = allocate(x_size * sizeof *r->host_x);
-    r->host_y = allocate(y_size * sizeof *r->host_y);
+    r->host = allocate((x_size > y_size ? x_size : y_size) * sizeof *r->host);
+    r->reference = allocate(y_size * sizeof *r->reference);
 #pragma omp parallel for
     for (int64_t k = 0; k < x_size; k++)
-        r->host_x[k] = random_element(~k);
-    return cantle_vector_upload(r->x, r->host_x, CANTLE_FP64, error);
+        r->host[k] = random_element(~k);
+    find_reference(r);
+    return cantle_vector_upload(r->x, r->host, CANTLE_FP64, error);
 }
 
 static cantle_status run_race(race *r, cantle_error *error)
@@ -161,7 +177,7 @@ cantle_status race_products(const invocation *call, const stopwatch *watch, cons
     cantle_matrix_destroy(r.ours);
     cantle_vector_destroy(r.x);
     cantle_vector_destroy(r.y);
-    free(r.host_x);
-    free(r.host_y);
+    free(r.host);
+    free(r.reference);
     return status;
 }
