@@ -2,15 +2,23 @@
 #include "core/error.h"
 #include "solver/pagerank/graph.h"
 
+static bool heads_more_columns(const table *in)
+{
+    return in->count > 1 && in->separator != ' ' && is_heading(in->field[0]) &&
+           memchr(in->field[1].text, in->separator, in->field[1].size);
+}
+
 /* Ids that the graph lacks are passed over, and so is a header. */
 static cantle_status take_labels(table *in, graph_draft *graph, const char **labels)
 {
     int64_t found = 0;
-    for (;;) {
+    for (bool first = true;; first = false) {
         TRY(table_next(in));
         if (!in->count)
             break;
         int32_t node = in->count > 1 ? graph_find_node(&graph->shown, in->field[0]) : NAME_UNKNOWN;
+        if (first && node == NAME_UNKNOWN && heads_more_columns(in))
+            in->ends_in_text = false;
         if (node == NAME_UNKNOWN)
             continue;
         char *label = POOL_ZEROS(&graph->memory, char, (int64_t)in->field[1].size + 1);
@@ -35,7 +43,7 @@ cantle_status cantle_graph_read_labels(cantle_graph *graph, const char *path, co
     const char **labels = POOL_ZEROS(&draft->memory, const char *, graph->edges.rows);
     if (!labels)
         return OUT_OF_MEMORY(error, "the labels");
-    table in = {.ends_in_text = true};
+    table in = {.holds_text = true, .ends_in_text = true};
     cantle_status status = table_open(&in, path, options, error);
     if (status == CANTLE_OK)
         status = take_labels(&in, draft, labels);
@@ -56,9 +64,9 @@ static cantle_status take_weights(table *in, const cantle_graph *graph, double *
         double weight = 1;
         if (node == NAME_UNKNOWN)
             return TEXT_FAIL(&in->text, "the graph has no node '%.*s'", SHOWN(in->field[0]));
-        if (in->count > 2)
+        if (in->count > 2 && !(in->count == 3 && !in->field[2].size))
             return TEXT_FAIL(&in->text, "expected an id and a weight, but the line has %d fields", in->count);
-        if (in->count == 2)
+        if (in->count > 1)
             TRY(table_weight(in, 1, &weight));
         weights[node] += weight;
         sum += weight;

@@ -41,9 +41,13 @@ bool is_heading(span word)
     return false;
 }
 
+/* A spreadsheet saves an empty row as its separators. */
 static bool has_content(span line)
 {
-    return line.size && line.text[0] != '#' && line.text[0] != '%';
+    size_t k = 0;
+    while (k < line.size && (is_blank(line.text[k]) || line.text[k] == ',' || line.text[k] == ';'))
+        k++;
+    return k < line.size && line.text[0] != '#' && line.text[0] != '%';
 }
 
 static bool holds_only_numbers(span line)
@@ -125,7 +129,7 @@ static span without_remark(span line)
 
 static void split_fields(table *in, span line)
 {
-    if (!in->ends_in_text)
+    if (!in->holds_text)
         line = without_remark(line);
     if (!in->separator)
         in->separator = find_separator(line);

@@ -5,10 +5,11 @@
 
 #include "core/text/reader.h"
 
-enum { TABLE_FIELDS = 3 };
+enum { TABLE_FIELDS = 16 }; /* that are kept of a line */
 
 typedef struct {
     text_reader text;
+    bool holds_text;   /* so '#' begins no remark */
     bool ends_in_text; /* the second field is the rest of the line */
     char separator;    /* 0 until a line shows it; ' ' for any blanks */
     int count;         /* of the line's fields; 0 at the end */
@@ -18,7 +19,7 @@ typedef struct {
 /* Close `text` after a failure too. */
 cantle_status table_open(table *in, const char *path, const cantle_options *options, cantle_error *error);
 
-/* Takes the next line that is neither empty nor a comment. */
+/* Takes the next line that is neither a comment nor without any field. */
 cantle_status table_next(table *in);
 
 /* Whether the next such line begins with two numbers. Takes nothing. */

@@ -10,6 +10,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("CANTLE_PROGRAM", SOURCE / "build/cantle")).resolve()
+DATA = Path(os.environ.get("CANTLE_TEST_DATA", SOURCE.parent / "shared/data"))
 PATIENCE = 120  # seconds until a run counts as hung
 
 # The exact optimum of the bundled example, at which flour, butter, oven and bakers are all used up.
