@@ -1,0 +1,112 @@
+"""What a solve reports, on its way and at its end."""
+
+import dataclasses
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_void_p
+from typing import Any, Literal, NamedTuple
+
+from ._arrays import Vector, view
+from ._library import Struct, fields, function, text
+
+Status = Literal[
+    "optimal", "primal_infeasible", "dual_infeasible", "time_limit", "iteration_limit", "interrupted", "numerical_error"
+]
+
+
+class Progress(NamedTuple):
+    """The iterate at one check. Its figures are estimates, taken before postsolve."""
+
+    iterations: int
+    seconds: float
+    objective: float
+    dual_objective: float
+    primal_residual: float
+    dual_residual: float
+    gap: float
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result:
+    """The best point found, also after a limit or beside a ray.
+
+    `reduced_costs` is near `cost - matrix.T @ y`. When minimising, a positive multiplier belongs to a lower bound.
+    """
+
+    status: Status
+    x: Vector
+    y: Vector
+    reduced_costs: Vector
+    dual_ray: Vector | None
+    """Over the rows, with signs as when minimising; None unless primal infeasible."""
+    primal_ray: Vector | None
+    """Over the columns; None unless dual infeasible."""
+    objective: float
+    dual_objective: float
+    primal_residual: float
+    dual_residual: float
+    gap: float
+    worst_row: int
+    """By the measure of the criterion "each"; -1 if all hold exactly."""
+    worst_col: int
+    worst_row_error: float
+    worst_col_error: float
+    iterations: int
+    criterion: str
+    precision: str
+    backend: str
+    device: str
+    seconds: float
+    """The whole solve, less the wait for the driver to start."""
+    profile: dict[str, Any]
+    """The fields of the C API's `cantle_profile`."""
+    trace: tuple[Progress, ...] = ()
+    """Every check, if the solve was asked for them."""
+
+    def __repr__(self) -> str:
+        return f"<cantle.Result: {self.status}, objective {self.objective:.10g}, {self.iterations} iterations>"
+
+
+class _Progress(Struct):
+    c_name = "cantle_progress"
+    _fields_ = fields((c_int64, "iterations"), (c_double, " ".join(Progress._fields[1:])))
+
+
+class _Profile(Struct):
+    c_name = "cantle_profile"
+    _fields_ = fields(
+        (c_double, "startup solve presolve layout scaling iterate postsolve"),
+        (c_int64, "checks restarts launches readbacks fp32_iterations device_bytes iteration_bytes rows cols nnz"),
+        (c_char_p, "row_spmv column_spmv"),
+    )
+
+
+class _Result(Struct):
+    c_name = "cantle_result"
+    _fields_ = fields(
+        (c_int, "outcome"),
+        (c_int64, "rows cols"),
+        (c_void_p, "x y reduced_costs dual_ray primal_ray"),
+        (c_double, "objective dual_objective primal_residual dual_residual gap"),
+        (c_int64, "worst_row worst_col"),
+        (c_double, "worst_row_error worst_col_error"),
+        (c_int64, "iterations"),
+        (c_char_p, "criterion precision backend device"),
+        (POINTER(_Profile), "profile"),
+    )
+
+
+_outcome_name = function("outcome_name", c_char_p, c_int)
+
+
+def copy_progress(address: int) -> Progress:
+    return Progress(**_Progress.from_address(address).to_dict())
+
+
+def copy_result(address: int, trace: tuple[Progress, ...] = ()) -> Result:
+    """A copy of the `cantle_result` at `address`."""
+    values = _Result.from_address(address).to_dict()
+    rows, cols = values.pop("rows"), values.pop("cols")
+    for name, size in ("x", cols), ("y", rows), ("reduced_costs", cols), ("dual_ray", rows), ("primal_ray", cols):
+        values[name] = view(values[name], size).copy() if values[name] else None
+    values["status"] = text(_outcome_name(values.pop("outcome")))
+    values["profile"] = values["profile"].contents.to_dict()
+    return Result(**values, seconds=values["profile"]["solve"], trace=trace)

@@ -1,0 +1,157 @@
+"""Solving a model once, or again and again."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ctypes import c_void_p
+
+from numpy.typing import ArrayLike
+
+from ._arrays import vector_argument
+from ._errors import CantleError
+from ._library import Handle, constructor, fallible, function
+from ._model import Model
+from ._options import OptionValue, native_options, spelled
+from ._result import Progress, Result, copy_progress, copy_result
+from ._watch import Watch
+
+_create = constructor("solver_create", "solver_destroy", c_void_p)
+_set_options = function("solver_set_options", None, c_void_p, c_void_p)
+_set_model = fallible("solver_set_model", c_void_p, c_void_p)
+_set_costs = fallible("solver_set_costs", c_void_p, c_void_p)
+_set_col_bounds = fallible("solver_set_col_bounds", c_void_p, c_void_p, c_void_p)
+_set_row_bounds = fallible("solver_set_row_bounds", c_void_p, c_void_p, c_void_p)
+_set_start = fallible("solver_set_start", c_void_p, c_void_p, c_void_p)
+_run = constructor("solver_run", "result_destroy", c_void_p)
+
+
+class Solver:
+    """Keeps its device, its set-up and its last point between solves, and starts each solve from that point.
+
+    Updates change the solver's LP, never the model, and one that fails changes nothing. With `reusable=True` they also
+    keep the presolved matrix on the device.
+    """
+
+    result: Result | None
+    """The last solve's result, also if Ctrl-C or an exception in a callback ended it."""
+
+    def __init__(self, model: Model, **options: OptionValue) -> None:
+        self._options = spelled(options)
+        self._handle: Handle | None = _create(native_options(options))
+        self._lock = threading.Lock()
+        self._watch: Watch | None = None
+        self.set_model(model)
+
+    @contextmanager
+    def _native(self) -> Iterator[Handle]:
+        """The `cantle_solver`, which serves one call at a time."""
+        if not self._lock.acquire(blocking=False):
+            raise CantleError("the solver is in use, by another thread or by the solve that made this callback")
+        try:
+            if self._handle is None:
+                raise CantleError("the solver is closed")
+            yield self._handle
+        finally:
+            self._lock.release()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns of its LP."""
+        return self._shape
+
+    def set_model(self, model: Model) -> None:
+        """Goes on to another model on the same device, and forgets the last point."""
+        if not isinstance(model, Model):
+            raise TypeError(f"a solver takes a cantle.Model, as cantle.read gives, not {type(model).__name__}")
+        with self._native() as solver:
+            _set_model(solver, model._handle)
+            self._shape = model.shape
+            self.result = None
+
+    def set_options(self, **options: OptionValue) -> None:
+        """Changes the options that are named. None restores a default."""
+        native_options(options)
+        self._options |= spelled(options)
+
+    def set_costs(self, cost: ArrayLike) -> None:
+        with self._native() as solver:
+            _set_costs(solver, vector_argument(cost, self.shape[1], "cost"))
+
+    def set_col_bounds(self, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> None:
+        """None keeps what is there."""
+        with self._native() as solver:
+            size = self.shape[1]
+            _set_col_bounds(solver, vector_argument(lower, size, "lower"), vector_argument(upper, size, "upper"))
+
+    def set_row_bounds(self, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> None:
+        """None keeps what is there."""
+        with self._native() as solver:
+            size = self.shape[0]
+            _set_row_bounds(solver, vector_argument(lower, size, "lower"), vector_argument(upper, size, "upper"))
+
+    def set_start(self, x: ArrayLike | None = None, y: ArrayLike | None = None) -> None:
+        """The next solve starts here. None stands for zeros."""
+        with self._native() as solver:
+            _set_start(solver, vector_argument(x, self.shape[1], "x"), vector_argument(y, self.shape[0], "y"))
+
+    def solve(
+        self,
+        *,
+        callback: Callable[[Progress], object] | None = None,
+        checkpoint: Callable[[Result], object] | None = None,
+        trace: bool = False,
+    ) -> Result:
+        """Solves the LP as it is now.
+
+        `callback` is called at each check, and `checkpoint` with the best point every `checkpoint_interval` seconds.
+        Either may return True to stop with the status "interrupted". `trace` keeps each check in the result.
+        """
+        checks: list[Progress] = []
+
+        def on_check(address: int) -> bool:
+            progress = copy_progress(address)
+            if trace:
+                checks.append(progress)
+            return bool(callback and callback(progress))
+
+        watch = Watch(self._options)
+        if callback or trace:
+            watch.on("progress", on_check)
+        if checkpoint:
+            watch.on("checkpoint", lambda address: bool(checkpoint(copy_result(address))))
+        with self._native() as solver, watch.running():
+            self._watch, self.result = watch, None
+            _set_options(solver, watch)
+            native = _run(solver)
+            self.result = copy_result(native.address, tuple(checks))
+            return self.result
+
+    def interrupt(self) -> None:
+        """From another thread, ends the running solve with the status "interrupted"."""
+        if self._watch:
+            self._watch.stop()
+
+    def close(self) -> None:
+        """Gives its memory back now, and not when the object is collected."""
+        if self._handle:
+            with self._native() as solver:
+                self._handle = None
+                solver.close()
+
+    def __enter__(self) -> "Solver":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def solve(
+    model: Model,
+    *,
+    callback: Callable[[Progress], object] | None = None,
+    trace: bool = False,
+    **options: OptionValue,
+) -> Result:
+    """Solves once, as `Solver(model, **options).solve(...)` does."""
+    with Solver(model, **options) as solver:
+        return solver.solve(callback=callback, trace=trace)
