@@ -1,5 +1,6 @@
 /* Rows that the columns' bounds alone decide. */
 #include "solver/presolve/activity.h"
+#include "solver/presolve/magnification.h"
 #include "solver/presolve/reductions.h"
 #include "solver/presolve/screen.h"
 #include "solver/presolve/steps.h"
@@ -73,6 +74,8 @@ static int judge_row(const workspace *w, int32_t row)
 
 static void force_row(workspace *w, int32_t row, double sign)
 {
+    if (!may_bound_columns(w, row))
+        return;
     record_step(w, &FORCING_ROW, &(forcing_row){row, sign});
     remove_row(w, row);
     line entries = line_of(&w->rows, row);

@@ -1,4 +1,5 @@
 /* Rows with no entry or one. */
+#include "solver/presolve/magnification.h"
 #include "solver/presolve/reductions.h"
 #include "solver/presolve/steps.h"
 
@@ -48,7 +49,7 @@ void remove_short_rows(workspace *w)
     while (w->short_row_count > 0) {
         int32_t row = w->short_rows[--w->short_row_count];
         bitset_remove(w->stacked, row);
-        if (is_live(&w->rows, row) && w->rows.state[row].count <= 1)
+        if (is_live(&w->rows, row) && w->rows.state[row].count <= 1 && may_bound_columns(w, row))
             remove_short_row(w, row);
     }
 }

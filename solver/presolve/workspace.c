@@ -91,6 +91,7 @@ bool workspace_init(workspace *w, const lp_problem *lp, int threads)
     take_axis(w, &w->rows, lp->rows);
     take_axis(w, &w->cols, lp->cols);
     w->cost = TAKE(w, double, lp->cols);
+    w->magnification = TAKE(w, float, lp->cols);
     w->short_rows = TAKE(w, int32_t, lp->rows);
     w->stacked = take_bitset(w, lp->rows);
     w->hosts = take_bitset(w, lp->rows);
@@ -114,8 +115,10 @@ void workspace_load(workspace *w, const lp_problem *lp)
     load_axis(&w->rows, &lp->by_row, lp->row_lower, lp->row_upper, w->threads);
     load_axis(&w->cols, &lp->by_col, lp->col_lower, lp->col_upper, w->threads);
 #pragma omp parallel for num_threads(threads_for(lp->cols, w->threads))
-    for (int32_t col = 0; col < lp->cols; col++)
+    for (int32_t col = 0; col < lp->cols; col++) {
         w->cost[col] = lp->cost[col];
+        w->magnification[col] = 0;
+    }
     w->offset = lp->offset;
     w->nnz = csr_nnz(&lp->by_row);
     w->outcome = STILL_OPEN;

@@ -70,7 +70,8 @@ typedef struct {
     outcome outcome;
 
     axis rows, cols;
-    double *cost; /* a removed column keeps its last */
+    double *cost;         /* a removed column keeps its last */
+    float *magnification; /* see magnification.h */
     double offset;
     int64_t nnz;
 

@@ -155,6 +155,22 @@ static void forcing_row_fixes_its_columns(void **state)
     assert_close(expect_left(state, lp, 0, 0)->outer.y[3], -5, 0);
 }
 
+/* Each link holds its column to 100 times the one before, and the first to 0; all would rather rise. */
+static void chain_of_bounding_rows_is_cut_before_its_multipliers_swamp_the_costs(void **state)
+{
+    enum { LINKS = 12 };
+    dense_lp lp = core();
+    for (int link = 0; link < LINKS; link++) {
+        add_column(&lp, ENTRIES(-1, 1), 0, 1, 0, -1);
+        double entries[DENSE_MAX] = {0};
+        entries[CORE + link] = 1;
+        entries[CORE + link - 1] = link ? -100 : 0;
+        add_row(&lp, entries, -INF, 0, 0);
+    }
+    trial *t = reduce(state, lp);
+    assert_in_range(t->reduced->cols - CORE, LINKS - 5, LINKS - 4);
+}
+
 static void costless_slack_widens_its_row(void **state)
 {
     dense_lp lp = core();
@@ -319,6 +335,7 @@ int main(void)
         cmocka_unit_test(redundant_row_goes),
         cmocka_unit_test(ranged_row_loses_the_bound_that_it_cannot_reach),
         cmocka_unit_test(forcing_row_fixes_its_columns),
+        cmocka_unit_test(chain_of_bounding_rows_is_cut_before_its_multipliers_swamp_the_costs),
         cmocka_unit_test(costless_slack_widens_its_row),
         cmocka_unit_test(costly_slack_goes_only_with_its_row),
         cmocka_unit_test(doubleton_hands_over_bounds_and_gets_its_multiplier_back),
