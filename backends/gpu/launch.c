@@ -33,7 +33,7 @@ cantle_status gpu_fused(queue *q, const device_matrix *a, buffer x, const operat
     matrix_args arrays = a->arrays;
     arrays.x = x;
     TRY(walk_matrix(q, a->walk, &arrays, epilogue, error));
-    if (q->backend->last_piece_finishes)
+    if (q->last_piece_finishes)
         return CANTLE_OK;
     arrays.units = a->pieces;
     arrays.log_lanes = SLICE_LOG_LANES;

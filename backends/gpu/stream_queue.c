@@ -44,7 +44,7 @@ static cantle_status call_kernel(gpu_queue *base, const kernel_call *call, cantl
 
 static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)
 {
-    stream_queue opened = {.base = {{&cantle_backend}, call_kernel}, .device = index};
+    stream_queue opened = {.base = {{&cantle_backend, .last_piece_finishes = true}, call_kernel}, .device = index};
     TRY(runtime_status(RUNTIME(SetDevice)(index), "open the device", error));
     TRY(runtime_status(RUNTIME(StreamCreateWithFlags)(&opened.stream, RUNTIME(StreamNonBlocking)), "open the device",
                        error));
@@ -165,7 +165,6 @@ CANTLE_API const backend cantle_backend = {
     .native = native_stream,
     .core = &shared_core_operations,
     .fused = gpu_fused,
-    .last_piece_finishes = true,
     .launch = gpu_launch,
     .memory = {allocate, release, upload, download, wait_for_queue},
     .batch = {begin_batch, end_batch, replay, forget_batch},

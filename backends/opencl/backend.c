@@ -68,15 +68,17 @@ static cantle_status make_queue(cl_command_queue commands, int *index, queue **o
     opencl_queue *q = calloc(1, sizeof *q);
     if (!q)
         return OUT_OF_MEMORY(error, "a queue");
-    q->base = (gpu_queue){{&cantle_backend}, opencl_call};
+    q->base = (gpu_queue){{.backend = &cantle_backend}, opencl_call};
     cantle_status status = commands ? share_queue(q, commands, index, error) : start_queue(q, *index, error);
     if (status == CANTLE_OK)
         status = check_group_size(q->device, *index, error);
-    if (status == CANTLE_OK)
-        *out = &q->base.base;
-    else
+    if (status != CANTLE_OK) {
         close_queue(&q->base.base);
-    return status;
+        return status;
+    }
+    *out = &q->base.base;
+    (*out)->last_piece_finishes = opencl_takes_ptx(q->device);
+    return CANTLE_OK;
 }
 
 static cantle_status open_queue(int index, int threads, queue **out, cantle_error *error)

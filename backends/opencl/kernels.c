@@ -22,8 +22,8 @@ typedef struct kernel_list {
 
 static const char *shuffle_option(cl_device_id device)
 {
-    if (opencl_has_extension(device, "cl_nv_device_attribute_query"))
-        return "-DNVIDIA_SHUFFLE";
+    if (opencl_takes_ptx(device))
+        return "-DINLINE_PTX";
     /* Sub-groups need OpenCL C 2.0 or 3.0. */
     char version[256] = "";
     clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);

@@ -33,6 +33,11 @@ cantle_status opencl_find(int index, cl_device_id *out, cantle_error *error);
 cantle_status opencl_describe(int index, device_traits *traits, cantle_error *error);
 bool opencl_has_extension(cl_device_id device, const char *name);
 
+static inline bool opencl_takes_ptx(cl_device_id device)
+{
+    return opencl_has_extension(device, "cl_nv_device_attribute_query");
+}
+
 /* kernels.c */
 cantle_status opencl_call(gpu_queue *base, const kernel_call *call, cantle_error *error);
 void opencl_release_kernels(opencl_queue *q);

@@ -14,6 +14,7 @@ typedef struct {
 /* A back end's own state begins with this. */
 typedef struct {
     const struct backend *backend;
+    bool last_piece_finishes; /* a split row needs no second kernel */
 } queue;
 
 typedef struct {
@@ -94,7 +95,6 @@ typedef struct backend {
     const core_operations *core;
     /* Walks a matrix against x and ends each row with an epilogue. */
     cantle_status (*fused)(queue *q, const device_matrix *a, buffer x, const operation *epilogue, cantle_error *error);
-    bool last_piece_finishes; /* a split row needs no second kernel */
     /* Runs a map. The back end chooses span->groups. */
     cantle_status (*launch)(queue *q, const span_args *span, const operation *map, cantle_error *error);
     memory_operations memory;

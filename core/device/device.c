@@ -159,7 +159,7 @@ void device_fused(cantle_device *device, const device_matrix *a, buffer x, op_id
         walked.arrays.log_lanes = 0;
         early = false;
     }
-    device->launches += a->pieces && !device->backend->last_piece_finishes ? 2 : 1;
+    device->launches += a->pieces && !device->queue->last_piece_finishes ? 2 : 1;
     QUEUE_CALL(device, fused, &walked, x, &(operation){id, a->precision, args, early});
 }
 

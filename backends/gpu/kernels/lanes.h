@@ -53,11 +53,11 @@ FUNCTION bool row_is_finished(const matrix_view *a, row_share share, int fold, r
     row_piece piece = a->pieces[share.piece];
     uint32_t ticket = 0;
     if (share.owner) {
-        __threadfence();
-        ticket = atomicInc(a->arrived + piece.first, (uint32_t)piece.count - 1); /* wraps to 0 for the next launch */
+        DEVICE_FENCE();
+        ticket = take_ticket(a->arrived + piece.first, (uint32_t)piece.count - 1); /* wraps to 0 for the next launch */
     }
     if (first_lane_of(ticket) == (uint32_t)piece.count - 1) {
-        __threadfence();
+        DEVICE_FENCE();
         *sum = join_lanes(fold_pieces(a, piece, fold), SLICE_LANES, fold, 0);
         return share.owner;
     }

@@ -42,6 +42,8 @@ typedef float real;
 #define WIDEST_SHUFFLE(lanes) ((lanes) / 2)
 /* A split row is finished by the slice that arrives last, so it needs no second kernel. */
 #define LAST_PIECE_FINISHES 1
+#define DEVICE_FENCE() __threadfence()
+#define take_ticket(counter, last) atomicInc(counter, last)
 
 #ifdef __CUDACC__
 #define shuffle_down(value, distance) __shfl_down_sync(~0U, value, distance)

@@ -1,4 +1,4 @@
-/* The kernel dialect in OpenCL C 1.2. The host defines NVIDIA_SHUFFLE or SUB_GROUP_SHUFFLE where the device has it. */
+/* The kernel dialect in OpenCL C 1.2. The host defines INLINE_PTX or SUB_GROUP_SHUFFLE where the device has it. */
 #ifdef __OPENCL_VERSION__
 
 #if REAL_BITS == 64
@@ -23,9 +23,7 @@ typedef float real;
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define bits_of(value) as_uint(value)
 #define float_of(bits) as_float(bits)
-#define FRESH(address) (*(address))
 #define AWAIT_PREVIOUS_KERNEL()
-#define LAST_PIECE_FINISHES 0 /* OpenCL 1.2 orders no memory between groups */
 
 /* A struct of pointers cannot be an argument, so each array comes as a buffer and an offset in bytes. */
 #define WHERE_ARRAY(type, name) __global uchar *where_##name, long where_##name##_offset,
@@ -46,7 +44,27 @@ typedef float real;
     const first##_view where = {first##_FIELDS(WHERE_POINTER, WHERE_SCALAR, WHERE_SCALAR)}; \
     const second##_view op = {second##_FIELDS(OP_POINTER, OP_SCALAR, OP_SCALAR)}
 
-#if defined(NVIDIA_SHUFFLE)
+#ifdef INLINE_PTX
+#define LAST_PIECE_FINISHES 1
+#define FRESH(address) (*(const volatile __global real *)(address))
+#define DEVICE_FENCE() __asm__ volatile("membar.gl;" ::: "memory")
+FUNCTION uint take_ticket(__global uint *counter, uint last)
+{
+    uint ticket;
+    __asm__ volatile("atom.global.inc.u32 %0, [%1], %2;" : "=r"(ticket) : "l"(counter), "r"(last) : "memory");
+    return ticket;
+}
+FUNCTION uint first_lane_of(uint value)
+{
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
+    return value;
+}
+#else
+#define LAST_PIECE_FINISHES 0 /* OpenCL 1.2 orders no memory between groups */
+#define FRESH(address) (*(address))
+#endif
+
+#if defined(INLINE_PTX)
 #define HAS_SHUFFLE 1
 #define WIDEST_SHUFFLE(lanes) ((lanes) / 2)
 FUNCTION uint shuffle_word(uint value, int distance)
