@@ -4,13 +4,19 @@
 
 #include "backends/cpu/packs.h"
 
-enum { SLICE_PACKS = SLICE_LANES / PACK_SIZE };
+enum {
+    SLICE_PACKS = SLICE_LANES / PACK_SIZE,
+    CACHED_SLICES = 4096, /* fewer need no prefetching */
+    CACHE_LINE = 64,
+    PREFETCH_LEAD = 2048
+};
 
 typedef struct {
     uint32_t form; /* the slice's flags: a constant in the fast loops, so that each encoding gets its own */
     const uint8_t *indices, *values;
     const real *x, *dictionary;
     real same;
+    const uint8_t *ahead; /* where the first step prefetches; or NULL */
 } slice_reader;
 
 /* -1 for padding. */
@@ -58,13 +64,32 @@ FUNCTION int count_whole_steps(const slice_reader *r, int steps)
     return steps;
 }
 
+FUNCTION int step_bytes(uint32_t form)
+{
+    return SLICE_LANES * ((form & SLICE_WIDE ? 4 : 2) + (form & SLICE_FULL    ? (int)sizeof(real)
+                                                         : form & SLICE_CODED ? 1
+                                                                              : 0));
+}
+
+/* A slice is read at two places at once, which a processor's own prefetcher follows badly. So each step asks for its
+ * share of the slices to come. */
+FUNCTION void prefetch_for_step(const slice_reader *r, int64_t step)
+{
+    if (!r->ahead)
+        return;
+#pragma GCC unroll 8
+    for (int at = 0; at < step_bytes(r->form); at += CACHE_LINE)
+        __builtin_prefetch(r->ahead + step * step_bytes(r->form) + at);
+}
+
 FUNCTION void fold_whole_steps(const slice_reader *r, int fold, int steps, real *sums)
 {
     pack lanes[SLICE_PACKS];
 #pragma GCC unroll 16
     for (int k = 0; k < SLICE_PACKS; k++)
         lanes[k] = SPREAD(0);
-    for (int first = 0; first < steps * SLICE_LANES; first += SLICE_LANES)
+    for (int first = 0; first < steps * SLICE_LANES; first += SLICE_LANES) {
+        prefetch_for_step(r, first / SLICE_LANES);
 #pragma GCC unroll 16
         for (int k = 0; k < SLICE_PACKS; k++) {
             int64_t place = (int64_t)first + (int64_t)k * PACK_SIZE;
@@ -72,6 +97,7 @@ FUNCTION void fold_whole_steps(const slice_reader *r, int fold, int steps, real 
                                           : GATHER(r->x, (const uint16_t *)r->indices + place);
             lanes[k] = pack_join(fold, lanes[k], pack_term(fold, values_at(r, (int)place), x));
         }
+    }
 #pragma GCC unroll 16
     for (int64_t k = 0; k < SLICE_PACKS; k++)
         memcpy(sums + k * PACK_SIZE, &lanes[k], sizeof(pack));
@@ -98,8 +124,11 @@ FUNCTION void fold_form(const matrix_view *a, int fold, row_slice slice, uint32_
                       .dictionary = a->dictionary,
                       .same = a->dictionary[SLICE_CODE(slice.shape)]};
     r.values = r.indices + (int64_t)steps * SLICE_LANES * (form & SLICE_WIDE ? 4 : 2);
+    r.ahead = a->units > CACHED_SLICES ? r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD : NULL;
     int whole = fold == FOLD_LOG ? 0 : count_whole_steps(&r, steps);
     fold_whole_steps(&r, fold, whole, sums);
+    for (int step = whole; r.ahead && step < steps; step++)
+        prefetch_for_step(&r, step);
     if (whole < steps)
         fold_ragged_steps(&r, fold, whole, steps, sums);
 }

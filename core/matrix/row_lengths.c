@@ -9,6 +9,7 @@
 enum {
     SCALAR_MAX_LENGTH = 8, /* beyond this, neighbouring threads read too far apart */
     WARP_MIN_MEAN = 16,
+    CPU_LONG_MEAN = 20,
     EVEN_RATIO = 4 /* the longest row over the mean, up to which equal lanes waste little */
 };
 
@@ -40,6 +41,9 @@ typedef struct {
 
 static verdict judge(const row_lengths *lengths, bool for_gpu, bool may_copy)
 {
+    bool even = lengths->padded <= EVEN_RATIO * lengths->nnz;
+    if (!for_gpu && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
+        return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
     if (may_copy)
         return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};
     if (lengths->longest <= SCALAR_MAX_LENGTH)
