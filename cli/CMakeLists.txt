@@ -12,6 +12,7 @@ add_executable(cantle_cli
   json.c
   main.c
   ranking.c
+  ranks.c
   signals.c
   solution_read.c
   solution_write.c

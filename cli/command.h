@@ -41,6 +41,7 @@ struct invocation {
     const char **operands;
     int operand_count;
     cantle_options *options;
+    cantle_group *group; /* NULL without --distributed */
     bool json, quiet;
     double start; /* of the process, by seconds_now */
     int exit_status;

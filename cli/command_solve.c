@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/files.h"
 #include "cli/json.h"
+#include "cli/ranks.h"
 #include "cli/signals.h"
 #include "cli/solution.h"
 
@@ -67,7 +68,18 @@ static bool will_need_device(const invocation *call)
            estimate_text_size(call->operands[0]) >= LARGE_MODEL_BYTES;
 }
 
-static cantle_status solve(const invocation *call, solve_job *job, cantle_error *error)
+static cantle_status read_inputs(const invocation *call, solve_job *job, cantle_error *error)
+{
+    double before = seconds_now();
+    TRY(read_model(call, call->operands[0], &job->model, error));
+    job->read_seconds = seconds_now() - before;
+    const char *start_path = flag_value(call, "warm-start");
+    if (start_path)
+        TRY(read_start_point(start_path, cantle_model_view(job->model), &job->start, error));
+    return job->trace_path ? open_trace(job, error) : CANTLE_OK;
+}
+
+static cantle_status prepare(const invocation *call, solve_job *job, cantle_error *error)
 {
     TRY(check_outputs(job, error));
     if (job->checkpoint_path && same_file(job->checkpoint_path, call->operands[0]))
@@ -76,21 +88,19 @@ static cantle_status solve(const invocation *call, solve_job *job, cantle_error 
     cantle_options_on_checkpoint(call->options, job->checkpoint_path ? save_checkpoint : NULL, job);
     cantle_options_on_progress(call->options, job->trace_path ? trace_progress : NULL, job);
     TRY(cantle_solver_create(call->options, &job->solver, error));
-    if (will_need_device(call))
+    if (call->group || will_need_device(call))
         cantle_solver_start_device(job->solver);
+    return speaks(call) ? read_inputs(call, job, error) : CANTLE_OK;
+}
 
-    double before = seconds_now();
-    TRY(read_model(call, call->operands[0], &job->model, error));
-    job->read_seconds = seconds_now() - before;
+static cantle_status solve(const invocation *call, solve_job *job, cantle_error *error)
+{
+    TRY(cantle_group_agree(call->group, prepare(call, job, error), error));
     TRY(cantle_solver_set_model(job->solver, job->model, error));
-
-    const char *start_path = flag_value(call, "warm-start");
-    if (start_path) {
-        TRY(read_start_point(start_path, cantle_model_view(job->model), &job->start, error));
-        TRY(cantle_solver_set_start(job->solver, job->start.x, job->start.y, error));
-    }
-    if (job->trace_path)
-        TRY(open_trace(job, error));
+    bool warm = job->start.x || job->start.y;
+    TRY(cantle_group_agree(call->group,
+                           warm ? cantle_solver_set_start(job->solver, job->start.x, job->start.y, error) : CANTLE_OK,
+                           error));
     return cantle_solver_run(job->solver, &job->result, error);
 }
 
@@ -122,6 +132,9 @@ static void print_profile(const cantle_result *result, double read_seconds)
            1e-9 * (double)p->iteration_bytes * iterations / p->iterate);
     printf("a check        %.2f readbacks\n", (double)p->readbacks / (double)p->checks);
     printf("device memory  %" PRId64 " bytes at the peak\n", p->device_bytes);
+    if (p->ranks > 1)
+        printf("exchange       %" PRId64 " bytes an iteration between %" PRId64 " ranks\n", p->exchange_bytes,
+               p->ranks);
 }
 
 static void print_report(const invocation *call, const solve_job *job, const char *problem)
@@ -162,10 +175,12 @@ static cantle_status run_solve(invocation *call, cantle_error *error)
     solve_job job = {.solution_path = flag_value(call, "solution"),
                      .checkpoint_path = flag_value(call, "checkpoint"),
                      .trace_path = flag_value(call, "trace")};
+    if (!speaks(call))
+        job = (solve_job){0};
     cantle_status status = solve(call, &job, error);
     if (job.trace && !close_written(job.trace))
         print_warning("the trace is incomplete: writing to it failed");
-    if (status == CANTLE_OK)
+    if (status == CANTLE_OK && speaks(call))
         deliver(call, &job);
     cantle_result_destroy(job.result);
     cantle_solver_destroy(job.solver);
@@ -181,6 +196,7 @@ static const flag solve_flags[] = {
     {.name = "checkpoint", .values = "FILE", .help = "Keep saving the best point there, for --warm-start to resume."},
     {.name = "trace", .values = "FILE.csv", .help = "Write the residuals and the gap at every check."},
     {.name = "profile", .help = "Report time by phase, launches, readbacks and memory."},
+    DISTRIBUTED_FLAG,
     {0},
 };
 

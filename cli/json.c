@@ -84,6 +84,8 @@ static json_t *profile_json(const cantle_profile *profile)
     SET(counts, profile, fp32_iterations, count_json);
     SET(counts, profile, device_bytes, count_json);
     SET(counts, profile, iteration_bytes, count_json);
+    SET(counts, profile, ranks, count_json);
+    SET(counts, profile, exchange_bytes, count_json);
     return counts;
 }
 

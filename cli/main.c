@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/json.h"
+#include "cli/ranks.h"
 #include "cli/suggest.h"
 
 #include <signal.h>
@@ -83,6 +84,7 @@ static cantle_status run(int argc, char **argv, invocation *call, cantle_error *
         int used = words_naming(subject, words);
         TRY(parse_arguments(argc - used, argv + used, call, error));
         show_log(call->options, !call->quiet);
+        TRY(join_ranks(call, error));
         return subject->run(call, error);
     }
     return CANTLE_OK;
@@ -95,7 +97,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails as on a full disk */
 
     cantle_error error = {0};
-    if (run(argc, argv, &call, &error) != CANTLE_OK) {
+    if (run(argc, argv, &call, &error) != CANTLE_OK && speaks(&call)) {
         report_error(&call, &error);
         if (call.json)
             print_json(json_pack("{so}", "error", text_json(error.message)));
@@ -104,6 +106,9 @@ int main(int argc, char **argv)
         fputs("cantle: cannot write to standard output\n", stderr);
         raise_exit_status(&call, EXIT_BAD_INPUT);
     }
+    /* mpirun ends all ranks once one exits with a failure, so none leaves before rank 0 has written everything. */
+    (void)cantle_group_agree(call.group, CANTLE_OK, NULL);
+    cantle_group_destroy(call.group);
     cantle_options_destroy(call.options);
     free(call.operands);
     return call.exit_status;

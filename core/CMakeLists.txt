@@ -4,6 +4,7 @@ target_sources(cantle_objects PRIVATE
   csr_tidy.c
   matrix_market_read.c
   matrix_market_write.c
+  module.c
   options.c
   pool.c
   sparse_import.c
@@ -11,4 +12,5 @@ target_sources(cantle_objects PRIVATE
 add_subdirectory(text)
 add_subdirectory(device)
 add_subdirectory(matrix)
+add_subdirectory(distributed)
 add_subdirectory(api)

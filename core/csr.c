@@ -36,6 +36,16 @@ bool csr_reorder(const csr *a, const int32_t *order, const int32_t *place, int t
     return true;
 }
 
+csr csr_lines_from(const csr *a, int32_t first, pool *owner)
+{
+    int64_t skipped = a->start[first];
+    int32_t rows = a->rows - first;
+    csr rest = {rows, a->cols, POOL_ARRAY(owner, int64_t, (int64_t)rows + 1), a->index + skipped, a->value + skipped};
+    for (int32_t row = 0; rest.start && row <= rows; row++)
+        rest.start[row] = a->start[first + row] - skipped;
+    return rest;
+}
+
 int32_t csr_share_start(const csr *a, int part, int parts)
 {
     int64_t target = share_start(csr_nnz(a) + a->rows, part, parts);

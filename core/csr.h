@@ -43,6 +43,9 @@ bool csr_allocate_as(pool *owner, int32_t rows, int32_t cols, int64_t nnz, bool 
  * False when memory ran out. */
 bool csr_reorder(const csr *a, const int32_t *order, const int32_t *place, int threads, pool *owner, csr *out);
 
+/* A view of the lines from `first` on, with offsets of its own. Those are NULL when memory ran out. */
+csr csr_lines_from(const csr *a, int32_t first, pool *owner);
+
 /* The result's rows are sorted, and the same at any thread count. Takes patterns and repeated entries too. */
 cantle_status csr_transpose(const csr *a, int threads, pool *owner, csr *out, cantle_error *error);
 

@@ -1,6 +1,7 @@
 #include "core/options.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 #include <locale.h>
 #include <math.h>
@@ -190,6 +191,13 @@ void cantle_options_destroy(cantle_options *options)
 int options_threads(const cantle_options *options)
 {
     return options->threads > 0 ? (int)options->threads : omp_get_max_threads();
+}
+
+int options_rank_threads(const cantle_options *options)
+{
+    if (options->threads > 0 || options->core_ranks <= 1)
+        return options_threads(options);
+    return (int)min_int(omp_get_max_threads(), max_int(omp_get_num_procs() / options->core_ranks, 1));
 }
 
 const char *backend_name(backend_choice backend)

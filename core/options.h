@@ -15,6 +15,7 @@ struct cantle_options {
     backend_choice backend;
     int64_t device;  /* -1: the back end's first GPU, or else its first device */
     int64_t threads; /* 0: all; read it with options_threads */
+    /* From here to the callbacks, a distributed solver takes rank 0's. */
     precision_choice precision;
     spmv_choice spmv;
     double tol;
@@ -32,12 +33,17 @@ struct cantle_options {
     cantle_progress_callback progress;
     cantle_checkpoint_callback checkpoint;
     void *log_user, *interrupt_user, *read_user, *progress_user, *checkpoint_user;
+
+    struct cantle_group *group; /* NULL unless distributed */
+    int host_rank, core_ranks;  /* as in its channel; 0 without one */
 };
 
 /* A copy of `options`, or the defaults for NULL. */
 cantle_options options_or_defaults(const cantle_options *options);
 
 int options_threads(const cantle_options *options);
+/* The same, but by default only this rank's share of cores that several run on. */
+int options_rank_threads(const cantle_options *options);
 bool options_interrupted(const cantle_options *options);
 __attribute__((format(printf, 3, 4))) void log_line(const cantle_options *options, cantle_log_level level,
                                                     const char *format, ...);

@@ -1,5 +1,6 @@
 add_subdirectory(lp)
 add_subdirectory(presolve)
 add_subdirectory(pdlp)
+add_subdirectory(distributed)
 add_subdirectory(driver)
 add_subdirectory(pagerank)

@@ -216,6 +216,6 @@ const backend cpu_backend = {
     .core = &shared_core_operations,
     .fused = fused,
     .launch = launch,
-    .memory = {allocate, release, upload, download, wait_for_queue},
+    .memory = {allocate, release, upload, download, wait_for_queue, NULL, NULL},
     .batch = {begin_batch, end_batch, replay, forget_batch},
 };

@@ -11,6 +11,8 @@
 #define RUNTIME_NAME "CUDA"
 typedef struct cudaDeviceProp device_properties;
 typedef enum cudaMemcpyKind copy_kind;
+#define allocate_pinned(address, bytes) cudaMallocHost(address, bytes)
+#define release_pinned(address) cudaFreeHost(address)
 
 #define SPARSE(name) cusparse##name
 #define SPARSE_CONSTANT(name) CUSPARSE_##name

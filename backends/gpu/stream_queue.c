@@ -116,6 +116,18 @@ static cantle_status download(queue *q, buffer from, void *to, cantle_error *err
     return transfer(q, to, buffer_address(from), buffer_bytes(from), RUNTIME(MemcpyDeviceToHost), error);
 }
 
+static cantle_status pin(queue *q, int64_t bytes, void **block, void **address, cantle_error *error)
+{
+    enter_queue(q);
+    return runtime_status(allocate_pinned(address, (size_t)bytes), "pin host memory", error);
+}
+
+static void unpin(queue *q, void *block, void *address)
+{
+    enter_queue(q);
+    (void)release_pinned(address);
+}
+
 /* Relaxed, so that a recording forbids nothing to other threads. A default stream cannot record, so ours stands in. */
 static cantle_status begin_batch(queue *base, cantle_error *error)
 {
@@ -166,7 +178,7 @@ CANTLE_API const backend cantle_backend = {
     .core = &shared_core_operations,
     .fused = gpu_fused,
     .launch = gpu_launch,
-    .memory = {allocate, release, upload, download, wait_for_queue},
+    .memory = {allocate, release, upload, download, wait_for_queue, pin, unpin},
     .batch = {begin_batch, end_batch, replay, forget_batch},
 #ifdef SPARSE_LIBRARY
     .vendor = &sparse_operations,

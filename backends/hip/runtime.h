@@ -13,6 +13,8 @@
 #define RUNTIME_NAME "HIP"
 typedef hipDeviceProp_t device_properties;
 typedef hipMemcpyKind copy_kind;
+#define allocate_pinned(address, bytes) hipHostMalloc(address, bytes, hipHostMallocDefault)
+#define release_pinned(address) hipHostFree(address)
 
 #ifdef SPARSE_LIBRARY /* the build defines it where it finds hipSPARSE */
 #include <hip/library_types.h>

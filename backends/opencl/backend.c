@@ -127,6 +127,25 @@ static cantle_status wait_for_queue(queue *q, cantle_error *error)
     return opencl_status(clFinish(commands_of(q)), "run its work", error);
 }
 
+/* OpenCL has no word for pinning, but drivers pin a mapped buffer that they allocated on the host. */
+static cantle_status pin(queue *q, int64_t bytes, void **block, void **address, cantle_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    *block = clCreateBuffer(((opencl_queue *)q)->context, CL_MEM_ALLOC_HOST_PTR, (size_t)bytes, NULL, &code);
+    TRY(opencl_status(code, "pin host memory", error));
+    *address = clEnqueueMapBuffer(commands_of(q), *block, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, (size_t)bytes, 0,
+                                  NULL, NULL, &code);
+    if (code != CL_SUCCESS)
+        clReleaseMemObject(*block);
+    return opencl_status(code, "pin host memory", error);
+}
+
+static void unpin(queue *q, void *block, void *address)
+{
+    clEnqueueUnmapMemObject(commands_of(q), block, address, 0, NULL, NULL);
+    clReleaseMemObject(block);
+}
+
 CANTLE_API const backend cantle_backend = {
     .version = CANTLE_VERSION,
     .count = opencl_count,
@@ -138,7 +157,7 @@ CANTLE_API const backend cantle_backend = {
     .core = &shared_core_operations,
     .fused = gpu_fused,
     .launch = gpu_launch,
-    .memory = {allocate, release, upload, download, wait_for_queue},
+    .memory = {allocate, release, upload, download, wait_for_queue, pin, unpin},
     .opaque_blocks = true,
     .batch = {opencl_begin_batch, opencl_end_batch, opencl_replay, opencl_forget_batch},
 };

@@ -61,6 +61,9 @@ typedef struct {
     cantle_status (*upload)(queue *q, const void *from, buffer to, cantle_error *error);
     cantle_status (*download)(queue *q, buffer from, void *to, cantle_error *error);
     cantle_status (*wait)(queue *q, cantle_error *error);
+    /* Host memory that uploads and downloads reach directly. NULL for the CPU. */
+    cantle_status (*pin)(queue *q, int64_t bytes, void **block, void **address, cantle_error *error);
+    void (*unpin)(queue *q, void *block, void *address);
 } memory_operations;
 
 /* Between begin and end, launches are recorded with their arguments instead of being run. */

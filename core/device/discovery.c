@@ -1,14 +1,11 @@
 /* Loading back ends, and listing and opening their devices. */
 #include "core/device/device.h"
 #include "core/error.h"
+#include "core/module.h"
 #include "core/pool.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct cantle_device_list {
     pool memory;
@@ -16,37 +13,14 @@ struct cantle_device_list {
     int count;
 };
 
-/* Modules lie beside the file that holds this code. */
-static cantle_status module_path(backend_choice choice, char path[PATH_MAX], cantle_error *error)
-{
-    Dl_info symbol;
-    struct link_map *self = NULL;
-    char file[PATH_MAX];
-    if (!dladdr1(&cpu_backend, &symbol, (void **)&self, RTLD_DL_LINKMAP) ||
-        !realpath(*self->l_name ? self->l_name : "/proc/self/exe", file))
-        return FAIL(error, CANTLE_DEVICE_ERROR, "cannot find the library's own folder");
-    snprintf(path, PATH_MAX, "%.*s/cantle_%s.so", (int)(strrchr(file, '/') - file), file, backend_name(choice));
-    if (access(path, F_OK) != 0)
-        return FAIL(error, CANTLE_DEVICE_ERROR, "this build has no %s back end", backend_name(choice));
-    return CANTLE_OK;
-}
-
-/* A module stays loaded: drivers keep threads and exit handlers that unloading would break. */
 static cantle_status load_backend(backend_choice choice, const backend **out, cantle_error *error)
 {
     *out = &cpu_backend;
     if (choice == BACKEND_CPU)
         return CANTLE_OK;
-    char path[PATH_MAX];
-    TRY(module_path(choice, path, error));
-    void *module = dlopen(path, RTLD_NOW);
-    const backend *found = module ? dlsym(module, BACKEND_SYMBOL) : NULL;
-    if (!found)
-        return FAIL(error, CANTLE_DEVICE_ERROR, "the %s back end does not load: %s", backend_name(choice), dlerror());
-    if (strcmp(found->version, CANTLE_VERSION) != 0)
-        return FAIL(error, CANTLE_DEVICE_ERROR, "%.900s is from Cantle %s, not " CANTLE_VERSION, path, found->version);
-    *out = found;
-    return CANTLE_OK;
+    char title[32];
+    snprintf(title, sizeof title, "%s back end", backend_name(choice));
+    return module_load(backend_name(choice), title, BACKEND_SYMBOL, CANTLE_DEVICE_ERROR, (const void **)out, error);
 }
 
 static cantle_status find_devices(backend_choice choice, const backend **out, int *count, cantle_error *error)
@@ -126,21 +100,28 @@ void cantle_device_list_destroy(cantle_device_list *list)
     free(list);
 }
 
-/* The device that the options name, or else the first GPU, or else the first. */
-static cantle_status choose_device(backend_choice choice, int64_t wanted, cantle_device *device, cantle_error *error)
+/* Counts through the GPUs, round and round, and stops at number `turn`. The first device stands in if there is none. */
+static int gpu_in_turn(const backend *source, int count, int turn)
+{
+    device_traits traits;
+    for (int k = 0, passed = 0; k < count || passed; k++)
+        if (describe_device(source, k % count, &traits, NULL) == CANTLE_OK && traits.is_gpu && passed++ == turn)
+            return k % count;
+    return 0;
+}
+
+/* The device that the options name, or else a GPU by this rank's turn on its host. */
+static cantle_status choose_device(backend_choice choice, int64_t wanted, int turn, cantle_device *device,
+                                   cantle_error *error)
 {
     int count = 0, index = (int)wanted;
     TRY(find_devices(choice, &device->backend, &count, error));
     if (wanted >= count)
         return FAIL(error, CANTLE_DEVICE_ERROR, "%s has no device %d; its last is %d", backend_name(choice), index,
                     count - 1);
-    for (int k = 0; index < 0 && k < count; k++)
-        if (describe_device(device->backend, k, &device->traits, NULL) == CANTLE_OK && device->traits.is_gpu)
-            index = k;
-    if (wanted >= 0 || index < 0) {
-        index = index < 0 ? 0 : index;
-        TRY(describe_device(device->backend, index, &device->traits, error));
-    }
+    if (index < 0)
+        index = count > 1 ? gpu_in_turn(device->backend, count, turn) : 0;
+    TRY(describe_device(device->backend, index, &device->traits, error));
     device->info = info_of(choice, index, device->traits.name, &device->traits);
     return CANTLE_OK;
 }
@@ -152,8 +133,8 @@ static cantle_status open_device(backend_choice choice, const cantle_options *op
     cantle_device *device = calloc(1, sizeof *device);
     if (!device)
         return OUT_OF_MEMORY(error, "a device");
-    device->threads = options_threads(options);
-    cantle_status status = choose_device(choice, options->device, device, error);
+    device->threads = options_rank_threads(options);
+    cantle_status status = choose_device(choice, options->device, options->host_rank, device, error);
     if (status == CANTLE_OK && only_gpu && !device->traits.is_gpu)
         status = CANTLE_DEVICE_ERROR;
     if (status == CANTLE_OK)
@@ -190,7 +171,7 @@ static cantle_status attach_queue(const cantle_options *options, void *native_qu
     device->threads = options_threads(options);
     TRY(load_backend(options->backend, &device->backend, error));
     TRY(device->backend->attach(native_queue, &index, &device->queue, error));
-    return choose_device(options->backend, index, device, error);
+    return choose_device(options->backend, index, 0, device, error);
 }
 
 cantle_status cantle_device_attach(const cantle_options *options, void *native_queue, cantle_device **out,

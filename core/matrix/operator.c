@@ -41,8 +41,21 @@ cantle_status operator_request(arena *memory, const csr *by_row, const csr *by_c
 
 cantle_status operator_finish(linear_operator *a, buffer x, buffer y, cantle_error *error)
 {
-    TRY(matrix_finish(a->device, &a->lines[ROWS], x, error));
-    return matrix_finish(a->device, &a->lines[COLUMNS], y, error);
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        buffer extended = buffer_part(side == ROWS ? x : y, 0, a->lines[side].stored.cols);
+        TRY(matrix_finish(a->device, &a->lines[side], extended, error));
+        if (a->shared)
+            TRY(shared_finish(a, side, extended, error));
+    }
+    return CANTLE_OK;
+}
+
+cantle_status operator_mixed_totals(const linear_operator *a, buffer totals, uint64_t maxima, double *out,
+                                    cantle_error *error)
+{
+    TRY(device_read(a->device, totals, NULL, out, error));
+    group_join(a->group, out, totals.count, maxima);
+    return group_status(a->group, error);
 }
 
 void operator_release(linear_operator *a)
@@ -50,6 +63,8 @@ void operator_release(linear_operator *a)
     for (side_id side = 0; a->device && side < SIDE_COUNT; side++) {
         matrix_release(a->device, &a->lines[side]);
         arena_release(&a->measured[side]);
+        if (a->shared)
+            shared_release(a, side);
     }
     pool_release(&a->memory);
     *a = (linear_operator){0};
@@ -81,7 +96,7 @@ static cantle_status build_candidate(linear_operator *a, side_id side, buffer x,
     matrix_format format = {variant, x.type, false};
     TRY(matrix_request(memory, &a->sources[side], format, &a->lines[side], error));
     TRY(arena_commit(memory, error));
-    return matrix_finish(a->device, &a->lines[side], x, error);
+    return matrix_finish(a->device, &a->lines[side], buffer_part(x, 0, a->lines[side].stored.cols), error);
 }
 
 cantle_status operator_measure(linear_operator *a, side_id side, buffer x, void (*step)(void *user, side_id side),

@@ -5,6 +5,7 @@
 
 #include <cantle/batch.h>
 #include <cantle/device.h>
+#include <cantle/distributed.h>
 #include <cantle/edits.h>
 #include <cantle/graph.h>
 #include <cantle/matrix.h>

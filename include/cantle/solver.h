@@ -34,6 +34,8 @@ typedef struct {
     int64_t iteration_bytes;            /* stored bytes that one iteration reads or writes, each counted once */
     int64_t rows, cols, nnz;            /* of the LP that was iterated on */
     const char *row_spmv, *column_spmv; /* the variants for Ax and for A'y */
+    int64_t ranks;                      /* 1 unless distributed. The two sizes above are then the largest rank's. */
+    int64_t exchange_bytes;             /* that all ranks send in one iteration */
 } cantle_profile;
 
 /** Owned by the caller, and independent of its solver. */

@@ -19,14 +19,22 @@ const char *cantle_outcome_name(cantle_outcome outcome)
     return (size_t)outcome < sizeof names / sizeof *names ? names[outcome] : "unknown";
 }
 
+static const lp_point *gathered_point(const stage *s)
+{
+    if (s->spread)
+        gather_point(s->spread, &s->point, &s->gathered);
+    return s->spread ? &s->gathered : &s->point;
+}
+
 lp_figures offer_point(run *r, const stage *s)
 {
     double began = clock_seconds();
     judged_point trial = r->trial;
+    const lp_point *point = gathered_point(s);
     if (s->presolve)
-        postsolve_point(s->presolve, &s->point, &trial.point);
+        postsolve_point(s->presolve, point, &trial.point);
     else
-        point_copy(r->lp, &s->point, &trial.point);
+        point_copy(r->lp, point, &trial.point);
     trial.figures = judge_point(r->lp, &r->goal, &trial.point, trial.reduced_costs, r->threads);
     double excess = largest_excess(&trial.figures, &r->goal);
     if (!r->has_best || excess < largest_excess(&r->best.figures, &r->goal)) {
@@ -43,10 +51,11 @@ lp_figures offer_point(run *r, const stage *s)
 void offer_ray(run *r, const stage *s, side_id side)
 {
     double began = clock_seconds();
-    const double *found = side == ROWS ? s->point.y : s->point.x;
+    const lp_point *point = gathered_point(s);
+    const double *found = side == ROWS ? point->y : point->x;
     int32_t length = side == ROWS ? r->lp->rows : r->lp->cols;
     double *ray = POOL_ARRAY(&r->memory, double, length);
-    if (!ray)
+    if (group_any(r->group, !ray) || !ray)
         return; /* the drift will show it again */
     if (s->presolve)
         (side == ROWS ? postsolve_dual_ray : postsolve_primal_ray)(s->presolve, found, ray);
@@ -118,7 +127,7 @@ cantle_status make_result(const run *r, cantle_outcome outcome, cantle_result **
         return OUT_OF_MEMORY(error, "a result");
     }
     owned->profile = r->profile;
-    owned->profile.device_bytes = r->device->peak_bytes;
+    owned->profile.device_bytes = (int64_t)group_maximum(r->group, (double)r->device->peak_bytes);
     owned->profile.startup = r->solver->devices.waited;
     owned->profile.solve = run_seconds(r);
     *out = result;

@@ -11,6 +11,8 @@
 static cantle_status edited_model(const cantle_solver *solver, const model_edit *edit, pool *scratch,
                                   cantle_model **out, cantle_error *error)
 {
+    if (solver->in_blocks || cantle_group_rank(solver->options.group))
+        return FAIL(error, CANTLE_UNSUPPORTED, "only a rank that holds the whole model can edit or copy it");
     const cantle_model *given = solver->model;
     const lp_problem *lp = &solver->lp;
     double *cost = POOL_ARRAY(scratch, double, lp->cols);

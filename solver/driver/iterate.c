@@ -118,7 +118,8 @@ static cantle_status save_checkpoint(run *r, const stage *s, cantle_error *error
     TRY(offer_engine_points(r, s, error));
     cantle_result *result = NULL;
     TRY(make_result(r, r->ended ? r->outcome : CANTLE_INTERRUPTED, &result, error));
-    r->options->checkpoint(r->options->checkpoint_user, result);
+    if (r->options->checkpoint && group_status(r->group, NULL) == CANTLE_OK)
+        r->options->checkpoint(r->options->checkpoint_user, result);
     cantle_result_destroy(result);
     r->next_checkpoint = run_seconds(r) + r->options->checkpoint_interval;
     return CANTLE_OK;
@@ -147,7 +148,7 @@ static cantle_status act_on_check(run *r, const stage *s, schedule *plan, cantle
     TRY(try_proof(r, s, plan, error));
     if (!r->ended && !plan->given_up && r->iterations >= plan->next_ray_search)
         TRY(try_rays(r, s, plan, error));
-    if (!r->ended && r->options->checkpoint && run_seconds(r) >= r->next_checkpoint)
+    if (!r->ended && checkpoint_is_due(r))
         TRY(save_checkpoint(r, s, error));
     if (r->ended || plan->given_up)
         return CANTLE_OK;

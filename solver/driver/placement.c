@@ -12,7 +12,7 @@
 
 static bool wants_preferred(const cantle_options *options, int64_t size, int64_t iterations)
 {
-    if (options->backend != BACKEND_AUTO || options->spmv == SPMV_VENDOR || options->device >= 0)
+    if (options->backend != BACKEND_AUTO || options->spmv == SPMV_VENDOR || options->device >= 0 || options->group)
         return true;
     return size >= LEAST_GPU_SIZE && (double)size * (double)(iterations + LEAST_ITERATIONS) > CPU_WORK_BUDGET;
 }

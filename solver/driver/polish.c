@@ -48,8 +48,10 @@ static cantle_status try_pair(run *r, const stage *s, const pdhg_pace *pace, poo
     TRY(seek_feasibility(r, &costless, PRIMAL_ERROR, pace, &primal, &found, error));
     if (found)
         TRY(seek_feasibility(r, &boundless, DUAL_ERROR, pace, &dual, &found, error));
+    stage polished = *s;
+    polished.point = pair;
     if (found)
-        offer_point(r, &(stage){lp, s->presolve, pair});
+        offer_point(r, &polished);
     return CANTLE_OK;
 }
 

@@ -13,22 +13,24 @@ typedef struct {
     char text[NAME_SIZE];
 } line_name;
 
+/* `line` counts from this rank's first, and may be another rank's. */
 static line_name name_of(const run *r, side_id side, int32_t line)
 {
     const cantle_lp *given = &r->solver->model->lp;
     const char *const *names = side == ROWS ? given->row_names : given->col_names;
     const char *kind = side == ROWS ? "row" : "column";
     line_name name;
-    if (names && *names[line])
+    if (names && line >= 0 && line < (side == ROWS ? r->lp->rows : r->lp->cols) && *names[line])
         snprintf(name.text, sizeof name.text, "%s %s", kind, names[line]);
     else
-        snprintf(name.text, sizeof name.text, "%s %d", kind, line);
+        snprintf(name.text, sizeof name.text, "%s %" PRId64, kind, share_first(r->lp->share, side) + line);
     return name;
 }
 
 void report_lp(const run *r, const char *title, const lp_problem *lp)
 {
-    INFO(r, "%s: %d rows, %d columns, %" PRId64 " nonzeros", title, lp->rows, lp->cols, csr_nnz(&lp->by_col));
+    lp_counts all = count_lp(r->group, lp);
+    INFO(r, "%s: %" PRId64 " rows, %" PRId64 " columns, %" PRId64 " nonzeros", title, all.rows, all.cols, all.nnz);
 }
 
 void report_device(run *r)
@@ -36,8 +38,11 @@ void report_device(run *r)
     const cantle_device_info *info = &r->device->info;
     INFO(r, "Device: %s (%s%s), %s", info->name, info->backend,
          r->options->backend == BACKEND_AUTO ? ", chosen automatically" : "", precision_name(run_precision(r)));
+    if (r->group)
+        INFO(r, "This is rank %d of %d", r->group->rank, r->group->size);
     if (r->settings.refined && r->options->precision == PRECISION_AUTO)
-        log_line(r->options, CANTLE_LOG_WARNING, "%s has no fp64, so the precision is mixed", info->name);
+        log_line(r->options, CANTLE_LOG_WARNING, "%s has no fp64, so the precision is mixed",
+                 info->has_fp64 ? "another rank's device" : info->name);
     r->logged_iterations = 0;
 }
 
@@ -135,7 +140,7 @@ static void report_point(const run *r)
     double worst = figures->worst_error[PRIMAL_ERROR];
     if (figures->worst_line[PRIMAL_ERROR] < 0)
         return;
-    line_name name = name_of(r, ROWS, figures->worst_line[PRIMAL_ERROR]);
+    line_name name = name_of(r, ROWS, (int32_t)(figures->worst_line[PRIMAL_ERROR] - share_first(r->lp->share, ROWS)));
     INFO(r, "The worst is %s, off by %.2e relative to its bound", name.text, worst);
     if (r->outcome == CANTLE_OPTIMAL && worst > FAR_OUTSIDE * r->goal.tolerance[PRIMAL_ERROR])
         log_line(r->options, CANTLE_LOG_WARNING,

@@ -1,11 +1,38 @@
 /* The course of a solve: the start, the presolved LP, and the caller's own if that is not enough. */
 #include "solver/driver/run.h"
 
-bool run_should_stop(void *user)
+enum { WISH_INTERRUPT = 1, WISH_STOP = 2, WISH_CHECKPOINT = 4 };
+
+/* This rank's own opinion. */
+static bool wants_to_stop(void *user)
 {
     run *r = user;
     r->interrupted = r->interrupted || options_interrupted(r->options);
     return r->interrupted || (isfinite(r->options->time_limit) && run_seconds(r) >= r->options->time_limit);
+}
+
+static bool wants_checkpoint(const run *r)
+{
+    return r->options->checkpoint && run_seconds(r) >= r->next_checkpoint;
+}
+
+/* Any rank may be interrupted, but only rank 0's clock counts. */
+bool run_should_stop(void *user)
+{
+    run *r = user;
+    bool stops = wants_to_stop(r);
+    if (!r->group)
+        return stops;
+    uint64_t timed = (stops ? WISH_STOP : 0) | (wants_checkpoint(r) ? WISH_CHECKPOINT : 0);
+    uint64_t all = group_poll(r->group, r->interrupted ? WISH_INTERRUPT | WISH_STOP : r->group->rank ? 0 : timed);
+    if (all & WISH_STOP)
+        r->interrupted = all & WISH_INTERRUPT;
+    return all & WISH_STOP;
+}
+
+bool checkpoint_is_due(const run *r)
+{
+    return r->group ? r->group->polls.all & WISH_CHECKPOINT : wants_checkpoint(r);
 }
 
 static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error)
@@ -18,7 +45,8 @@ static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *e
     TRY(require_variant(device, options->spmv, error));
     r->device = device;
     r->settings = (pdhg_settings){.method = options->method, .spmv = options->spmv};
-    TRY(device_precision(device, options->precision, &r->settings.precision, error));
+    bool lacks_fp64 = options->precision == PRECISION_AUTO && group_any(r->group, !device->traits.has_fp64);
+    TRY(device_precision(device, lacks_fp64 ? PRECISION_MIXED : options->precision, &r->settings.precision, error));
     r->settings.refined = r->settings.precision == CANTLE_FP32 && options->precision != PRECISION_FP32;
     device->peak_bytes = device->bytes_held;
     report_device(r);
@@ -65,8 +93,9 @@ cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_e
     const linear_operator *a = pdhg_operator(solver->engine);
     r->profile.row_spmv = spmv_name(a->lines[ROWS].variant);
     r->profile.column_spmv = spmv_name(a->lines[COLUMNS].variant);
-    r->profile.iteration_bytes = pdhg_iteration_bytes(solver->engine);
-    return CANTLE_OK;
+    r->profile.iteration_bytes = (int64_t)group_maximum(r->group, (double)pdhg_iteration_bytes(solver->engine));
+    r->profile.exchange_bytes = (int64_t)group_sum(r->group, (double)operator_sent_bytes(a));
+    return group_status(r->group, error);
 }
 
 /* A column with no entries goes straight to its best bound, however far that is. */
@@ -82,7 +111,7 @@ static void settle_empty_columns(const lp_problem *lp, double *x)
 
 static cantle_status solve_stage(run *r, presolve *reductions, cantle_error *error)
 {
-    stage s = {reductions ? presolve_reduced(reductions) : r->lp, reductions, {0}};
+    stage s = {.lp = reductions ? presolve_reduced(reductions) : r->lp, .presolve = reductions};
     if (!point_allocate(&r->memory, s.lp, &s.point))
         return OUT_OF_MEMORY(error, "a point");
     if (r->has_best && reductions)
@@ -91,12 +120,16 @@ static cantle_status solve_stage(run *r, presolve *reductions, cantle_error *err
         point_copy(r->lp, &r->best.point, &s.point);
     settle_empty_columns(s.lp, s.point.x);
     make_admissible(s.lp, &s.point, r->threads);
-    r->profile.rows = s.lp->rows;
-    r->profile.cols = s.lp->cols;
-    r->profile.nnz = csr_nnz(&s.lp->by_col);
+    lp_counts counts = count_lp(r->group, s.lp);
+    r->profile.rows = counts.rows;
+    r->profile.cols = counts.cols;
+    r->profile.nnz = counts.nnz;
     if (!r->profile.nnz)
         offer_point(r, &s);
-    return r->ended ? CANTLE_OK : iterate_stage(r, &s, error);
+    if (r->ended)
+        return CANTLE_OK;
+    TRY(spread_stage(r, &s, error));
+    return iterate_stage(r, &s, error);
 }
 
 static cantle_status refresh_presolve(run *r, cantle_error *error)
@@ -104,13 +137,14 @@ static cantle_status refresh_presolve(run *r, cantle_error *error)
     cantle_solver *solver = r->solver;
     bool stale = solver->presolve_is_stale, reusable = r->options->reusable == SWITCH_ON;
     solver->presolve_is_stale = false;
+    lp_problem own = *r->lp;
+    own.share = NULL; /* rank 0 has it all, and the other ranks presolve an empty LP */
     if (solver->presolve && !solver->presolve_was_cut && (!stale || reusable))
-        return stale ? presolve_update(solver->presolve, r->lp, error) : CANTLE_OK;
+        return stale ? presolve_update(solver->presolve, &own, error) : CANTLE_OK;
     solver_drop_setup(solver);
     solver->start_weight = 0; /* it belongs to the old scaling */
-    TRY(presolve_create(r->lp, &(presolve_settings){r->threads, reusable, run_should_stop, r}, &solver->presolve,
-                        error));
-    solver->presolve_was_cut = run_should_stop(r);
+    TRY(presolve_create(&own, &(presolve_settings){r->threads, reusable, wants_to_stop, r}, &solver->presolve, error));
+    solver->presolve_was_cut = wants_to_stop(r);
     return CANTLE_OK;
 }
 
@@ -120,7 +154,7 @@ static cantle_status solve_presolved(run *r, cantle_error *error)
     TRY(refresh_presolve(r, error));
     r->profile.presolve += clock_seconds() - began;
     const lp_problem *reduced = presolve_reduced(r->solver->presolve);
-    if (!reduced) {
+    if (group_any(r->group, !reduced) || !reduced) {
         log_line(r->options, CANTLE_LOG_INFO, "Presolve finds no solution; looking for the proof without it");
         return CANTLE_OK;
     }
@@ -145,9 +179,11 @@ static cantle_status settle_crossed_bounds(run *r, cantle_error *error)
     const lp_problem *lp = r->lp;
     int32_t row = find_crossed(lp->row_lower, lp->row_upper, lp->rows);
     int32_t col = find_crossed(lp->col_lower, lp->col_upper, lp->cols);
-    if (row < 0 && col < 0)
+    bool crossed = row >= 0 || col >= 0;
+    if (!group_any(r->group, crossed))
         return CANTLE_OK;
-    report_crossed_bounds(r, row < 0 ? COLUMNS : ROWS, row < 0 ? col : row);
+    if (crossed)
+        report_crossed_bounds(r, row < 0 ? COLUMNS : ROWS, row < 0 ? col : row);
     r->best.figures = judge_point(lp, &r->goal, &r->best.point, r->best.reduced_costs, r->threads);
     r->ray = POOL_ZEROS(&r->memory, double, lp->rows);
     end_run(r, CANTLE_PRIMAL_INFEASIBLE);
@@ -193,7 +229,7 @@ static cantle_status remember_point(run *r, cantle_error *error)
 
 static void offer_start(run *r)
 {
-    lp_figures figures = offer_point(r, &(stage){r->lp, NULL, r->solver->start});
+    lp_figures figures = offer_point(r, &(stage){.lp = r->lp, .point = r->solver->start});
     r->has_best = isfinite(largest_excess(&figures, &r->goal));
     if (!r->has_best)
         log_line(r->options, CANTLE_LOG_WARNING, "the start is so large that its residuals overflow; it is not used");
@@ -205,35 +241,49 @@ static cantle_status solve(run *r, cantle_error *error)
     TRY(settle_crossed_bounds(r, error));
     if (!r->ended && r->solver->start.x)
         offer_start(r);
-    if (!r->ended && r->options->presolve == SWITCH_ON)
+    if (!r->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks)
         TRY(solve_presolved(r, error));
     if (!r->ended)
         TRY(solve_stage(r, NULL, error));
     if (!r->device) /* a back end that was named must work even so */
         TRY(choose_device(r, r->lp, error));
+    if (r->ray && r->outcome == CANTLE_PRIMAL_INFEASIBLE) /* the log multiplies it */
+        r->ray = share_extend(r->lp->share, COLUMNS, r->ray);
+    TRY(group_status(r->group, error));
     return r->ray || r->outcome == CANTLE_NUMERICAL_ERROR ? CANTLE_OK : remember_point(r, error);
 }
 
-cantle_status cantle_solver_run(cantle_solver *solver, cantle_result **out, cantle_error *error)
+static cantle_status run_solver(cantle_solver *solver, cantle_result **out, cantle_error *error)
 {
-    *out = NULL;
-    if (!solver->model)
-        return FAIL(error, CANTLE_BAD_INPUT, "the solver has no model");
+    TRY(solver_require_model(solver, error));
+    TRY(align_ranks(solver, error));
     solver->devices.waited = 0;
     run r = {.solver = solver,
              .options = &solver->options,
              .lp = &solver->lp,
-             .threads = options_threads(&solver->options),
+             .group = solver->options.group,
+             .threads = (solver->in_blocks ? options_rank_threads : options_threads)(&solver->options),
              .began = clock_seconds(),
              .next_checkpoint = solver->options.checkpoint_interval,
-             .profile = {.row_spmv = "none", .column_spmv = "none"}};
+             .profile = {.row_spmv = "none", .column_spmv = "none", .ranks = cantle_group_size(solver->options.group)}};
     cantle_status status = solve(&r, error);
     if (status == CANTLE_OK) {
         report_outcome(&r);
         status = make_result(&r, r.outcome, out, error);
     }
-    if (status != CANTLE_OK)
-        solver_drop_setup(solver);
     pool_release(&r.memory);
     return status;
+}
+
+cantle_status cantle_solver_run(cantle_solver *solver, cantle_result **out, cantle_error *error)
+{
+    *out = NULL;
+    cantle_error problem = {0}; /* other ranks may want the message where this one does not */
+    cantle_status status = cantle_group_agree(solver->options.group, run_solver(solver, out, &problem), &problem);
+    if (status == CANTLE_OK)
+        return CANTLE_OK;
+    solver_drop_setup(solver);
+    cantle_result_destroy(*out);
+    *out = NULL;
+    return FAIL(error, status, "%s", problem.message);
 }

@@ -19,6 +19,7 @@ typedef struct {
     cantle_solver *solver;
     const cantle_options *options;
     const lp_problem *lp; /* the caller's */
+    cantle_group *group;  /* NULL unless distributed. Every rank then makes the same calls. */
     lp_goal goal;
     int threads;
     double began, next_checkpoint;
@@ -44,6 +45,8 @@ typedef struct {
     const lp_problem *lp;
     presolve *presolve; /* NULL where it is the caller's */
     lp_point point;
+    const lp_spread *spread; /* NULL unless `lp` has been dealt out to ranks */
+    lp_point gathered;       /* then room for a point of the LP that it came from */
 } stage;
 
 static inline double run_seconds(const run *r)
@@ -67,6 +70,7 @@ static inline void end_run(run *r, cantle_outcome outcome)
 /* run.c */
 /* Whether the time is up or the caller has interrupted. */
 bool run_should_stop(void *user);
+bool checkpoint_is_due(const run *r);
 /* Makes sure of an engine for the stage on the device that suits it now, and loads the stage's point. */
 cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_error *error);
 
@@ -83,6 +87,10 @@ cantle_status make_result(const run *r, cantle_outcome outcome, cantle_result **
 cantle_status iterate_stage(run *r, const stage *s, cantle_error *error);
 /* Goes to the next check, within the limits and at most `most` iterations on. */
 cantle_status advance(run *r, int64_t most, cantle_error *error);
+
+/* ranks.c */
+/* Deals the stage's LP and point out to the ranks, if there are several. */
+cantle_status spread_stage(run *r, stage *s, cantle_error *error);
 
 /* polish.c */
 cantle_status polish(run *r, const stage *s, cantle_error *error);

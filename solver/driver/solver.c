@@ -20,20 +20,29 @@ void solver_drop_engine(cantle_solver *solver)
     solver->engine = NULL;
 }
 
-void solver_drop_setup(cantle_solver *solver)
+void solver_drop_spread(cantle_solver *solver)
 {
     solver_drop_engine(solver);
+    spread_destroy(solver->spread);
+    solver->spread = NULL;
+}
+
+void solver_drop_setup(cantle_solver *solver)
+{
+    solver_drop_spread(solver);
     if (solver->presolve)
         presolve_destroy(solver->presolve);
     solver->presolve = NULL;
 }
 
-static void drop_model(cantle_solver *solver)
+void solver_drop_model(cantle_solver *solver)
 {
     solver_drop_setup(solver);
     pool_release(&solver->memory);
     cantle_model_destroy(solver->model);
     solver->model = NULL;
+    solver->share = (matrix_share){.group = solver->options.group};
+    solver->in_blocks = false;
     solver->start = (lp_point){0};
     solver->start_weight = 0;
 }
@@ -42,7 +51,7 @@ void cantle_solver_destroy(cantle_solver *solver)
 {
     if (!solver)
         return;
-    drop_model(solver);
+    solver_drop_model(solver);
     placement_close(&solver->devices);
     free(solver);
 }
@@ -55,6 +64,7 @@ void cantle_solver_start_device(cantle_solver *solver)
 void cantle_solver_set_options(cantle_solver *solver, const cantle_options *options)
 {
     cantle_options old = solver->options, now = options_or_defaults(options);
+    cantle_options_distribute(&now, old.group);
     bool other_device = now.backend != old.backend || now.device != old.device || now.threads != old.threads;
     if (other_device || now.precision != old.precision || now.spmv != old.spmv || now.method != old.method)
         solver_drop_engine(solver);
@@ -83,7 +93,7 @@ cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool
     if (negated)
         negate(negated, given->matrix.cols);
     model_retain(model);
-    drop_model(solver);
+    solver_drop_model(solver);
     solver->model = model;
     solver->memory = memory;
     solver->start = start;
@@ -96,12 +106,15 @@ cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool
                               .col_upper = given->col_upper,
                               .row_lower = given->row_lower,
                               .row_upper = given->row_upper,
-                              .offset = solver->sense * given->offset};
+                              .offset = solver->sense * given->offset,
+                              .share = solver->share.group ? &solver->share : NULL};
     return CANTLE_OK;
 }
 
 cantle_status cantle_solver_set_model(cantle_solver *solver, cantle_model *model, cantle_error *error)
 {
+    if (solver->options.group)
+        return solver_share_model(solver, model, error);
     if (!model)
         return FAIL(error, CANTLE_BAD_INPUT, "the model is NULL");
     return solver_take_model(solver, model, (pool){0}, (lp_point){0}, error);
@@ -206,9 +219,11 @@ cantle_status cantle_solve(cantle_model *model, const cantle_options *options, c
 {
     cantle_solver *solver = NULL;
     *out = NULL;
-    TRY(cantle_solver_create(options, &solver, error));
-    cantle_status status = cantle_solver_set_model(solver, model, error);
-    if (status == CANTLE_OK)
+    cantle_status status =
+        cantle_group_agree(options ? options->group : NULL, cantle_solver_create(options, &solver, error), error);
+    if (status == CANTLE_OK && solver)
+        status = cantle_solver_set_model(solver, model, error);
+    if (status == CANTLE_OK && solver)
         status = cantle_solver_run(solver, out, error);
     cantle_solver_destroy(solver);
     return status;

@@ -2,6 +2,7 @@
 #ifndef CANTLE_SOLVER_DRIVER_SOLVER_H
 #define CANTLE_SOLVER_DRIVER_SOLVER_H
 
+#include "solver/distributed/spread.h"
 #include "solver/driver/placement.h"
 #include "solver/lp/model.h"
 #include "solver/pdlp/pdhg.h"
@@ -24,6 +25,11 @@ struct cantle_solver {
     bool presolve_was_cut;  /* by a limit or an interruption */
     pdhg *engine;
     bool engine_is_presolved;
+
+    /* Distributed only: `lp` is this rank's part. */
+    matrix_share share;
+    bool in_blocks;    /* as opposed to all on rank 0 */
+    lp_spread *spread; /* the engine's LP */
 };
 
 cantle_status solver_require_model(const cantle_solver *solver, cantle_error *error);
@@ -32,7 +38,13 @@ cantle_status solver_require_model(const cantle_solver *solver, cantle_error *er
 cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool memory, lp_point start,
                                 cantle_error *error);
 void solver_drop_engine(cantle_solver *solver);
+void solver_drop_spread(cantle_solver *solver);
 void solver_drop_setup(cantle_solver *solver);
+void solver_drop_model(cantle_solver *solver);
+
+/* ranks.c; both are collective */
+cantle_status solver_share_model(cantle_solver *solver, cantle_model *model, cantle_error *error);
+cantle_status align_ranks(cantle_solver *solver, cantle_error *error);
 
 static inline int64_t lp_size(const lp_problem *lp)
 {

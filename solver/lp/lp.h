@@ -15,6 +15,8 @@ typedef struct {
     csr by_col; /* its transpose */
     const double *cost, *col_lower, *col_upper, *row_lower, *row_upper;
     double offset;
+    /* NULL unless this is one rank's part. Its lines then index extended vectors, and need not be sorted. */
+    const struct matrix_share *share;
 } lp_problem;
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* The tests that decide an outcome: on the host, in fp64, on the LP that they are given. */
+/* The tests that decide an outcome: on the host, in fp64, on the LP that they are given. Where that is one rank's
+ * part they are collective, and judge the whole. */
 #ifndef CANTLE_SOLVER_LP_VERDICT_H
 #define CANTLE_SOLVER_LP_VERDICT_H
 

@@ -1,5 +1,6 @@
 #include "solver/lp/verdict.h"
 
+#include "core/distributed/share.h"
 #include "core/parallel.h"
 
 #include <math.h>
@@ -35,6 +36,8 @@ void goal_set_scales(const lp_problem *lp, lp_goal *goal)
     }
     for (int32_t j = 0; j < lp->cols; j++)
         costs += lp->cost[j] * lp->cost[j];
+    bounds = group_sum(share_group(lp->share), bounds);
+    costs = group_sum(share_group(lp->share), costs);
     goal->bound_scale = 1 + sqrt(bounds);
     goal->cost_scale = isinf(costs) ? 1e150 : 1 + sqrt(costs); /* an overflow must not pass every residual */
 }
@@ -136,6 +139,17 @@ static side_sums join_parts(const side_sums parts[PARTS])
     return all;
 }
 
+static side_sums join_ranks(const lp_problem *lp, side_id side, side_sums own)
+{
+    if (!lp->share)
+        return own;
+    double all[] = {own.worst, own.objective, own.support, own.squares};
+    group_join(lp->share->group, all, sizeof all / sizeof *all, 1);
+    bool has_worst = own.worst_line >= 0 && own.worst == all[0];
+    double line = group_maximum(lp->share->group, has_worst ? (double)(lp->share->first[side] + own.worst_line) : -1);
+    return (side_sums){all[1], all[2], all[3], all[0], (int32_t)line};
+}
+
 static lp_figures figures_of(const lp_problem *lp, const lp_goal *goal, side_sums rows, side_sums columns)
 {
     double objective = columns.objective + lp->offset, dual_objective = rows.support + columns.support + lp->offset;
@@ -156,14 +170,17 @@ lp_figures judge_point(const lp_problem *lp, const lp_goal *goal, const lp_point
                        int threads)
 {
     make_admissible(lp, point, threads);
+    const lp_point extended = {(double *)share_extend(lp->share, ROWS, point->x),
+                               (double *)share_extend(lp->share, COLUMNS, point->y)};
     side_sums rows[PARTS], columns[CHOICES][PARTS];
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for(csr_nnz(&lp->by_col), threads))
     for (int part = 0; part < PARTS; part++) {
-        rows[part] = sum_rows(lp, point, part);
-        sum_columns(lp, point, part, reduced_costs, columns);
+        rows[part] = sum_rows(lp, &extended, part);
+        sum_columns(lp, &extended, part, reduced_costs, columns);
     }
-    lp_figures any = figures_of(lp, goal, join_parts(rows), join_parts(columns[ANY_BOUND]));
-    lp_figures near = figures_of(lp, goal, join_parts(rows), join_parts(columns[NEAR_BOUND]));
+    side_sums all_rows = join_ranks(lp, ROWS, join_parts(rows));
+    lp_figures any = figures_of(lp, goal, all_rows, join_ranks(lp, COLUMNS, join_parts(columns[ANY_BOUND])));
+    lp_figures near = figures_of(lp, goal, all_rows, join_ranks(lp, COLUMNS, join_parts(columns[NEAR_BOUND])));
     int choice = dual_excess(&any, goal) <= fmax(1, dual_excess(&near, goal)) ? ANY_BOUND : NEAR_BOUND;
 #pragma omp parallel for num_threads(threads_for(lp->cols, threads))
     for (int32_t j = 0; j < lp->cols; j++)

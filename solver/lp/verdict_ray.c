@@ -1,5 +1,7 @@
 #include "solver/lp/verdict.h"
 
+#include "core/distributed/share.h"
+
 #include <math.h>
 
 /* The largest violation, over what the ray gains and over the size of its products. */
@@ -36,8 +38,9 @@ static ray_sums sum_dual_ray(const lp_problem *lp, double *ray)
             ray[i] = 0;
         add_gain(&sums, support_term(ray[i], lp->row_lower[i], lp->row_upper[i]));
     }
+    const double *extended = share_extend(lp->share, COLUMNS, ray);
     for (int32_t j = 0; j < lp->cols; j++) {
-        double needed = -measured_product(&lp->by_col, j, ray, &sums);
+        double needed = -measured_product(&lp->by_col, j, extended, &sums);
         add_gain(&sums, support_term(needed, lp->col_lower[j], lp->col_upper[j]));
         if (isinf(needed > 0 ? lp->col_lower[j] : lp->col_upper[j]))
             sums.violation = fmax(sums.violation, fabs(needed));
@@ -53,12 +56,20 @@ static ray_sums sum_primal_ray(const lp_problem *lp, double *ray)
             ray[j] = 0;
         add_gain(&sums, -lp->cost[j] * ray[j]);
     }
+    const double *extended = share_extend(lp->share, ROWS, ray);
     for (int32_t i = 0; i < lp->rows; i++) {
-        double activity = measured_product(&lp->by_row, i, ray, &sums);
+        double activity = measured_product(&lp->by_row, i, extended, &sums);
         if (!isinf(activity > 0 ? lp->row_upper[i] : lp->row_lower[i]))
             sums.violation = fmax(sums.violation, fabs(activity));
     }
     return sums;
+}
+
+static ray_sums join_ranks(const lp_problem *lp, ray_sums own)
+{
+    double all[] = {own.gain, own.terms, own.violation, own.magnitude};
+    group_join(share_group(lp->share), all, sizeof all / sizeof *all, ALL_MAXIMA << 2);
+    return (ray_sums){all[0], all[1], all[2], all[3]};
 }
 
 /* Where the ray's own lines have no entries, noise on the others is all that the products see. So after the ray as it
@@ -70,9 +81,10 @@ static bool prove(const lp_problem *lp, double *ray, int32_t length, ray_sums (*
         double largest = 0;
         for (int32_t k = 0; k < length; k++)
             largest = fmax(largest, fabs(ray[k]));
+        largest = group_maximum(share_group(lp->share), largest);
         for (int32_t k = 0; k < length; k++)
             ray[k] = fabs(ray[k]) > noise_levels[level] * largest ? ray[k] / largest : 0;
-        ray_sums sums = sum(lp, ray);
+        ray_sums sums = join_ranks(lp, sum(lp, ray));
         if (sums.gain > GAIN_MARGIN * sums.terms && sums.violation <= RAY_TOLERANCE * fmin(sums.gain, sums.magnitude))
             return true;
     }

@@ -52,7 +52,9 @@ static void queue_iterations(pdhg *p, int count, bool checked)
 static void replay(pdhg *p, int which)
 {
     batch *recording = &p->recordings[which];
-    if (!recording->handle) {
+    if (p->a.shared) { /* a recording would end at every half-step's exchange */
+        queue_iterations(p, run_lengths[which], which == CHECKED_STEP);
+    } else if (!recording->handle) {
         device_begin_batch(p->device, recording);
         queue_iterations(p, run_lengths[which], which == CHECKED_STEP);
         device_end_batch(p->device, recording);
@@ -63,8 +65,8 @@ static void replay(pdhg *p, int which)
 
 static void run_unchecked(pdhg *p, int64_t count, const pdhg_limits *limits)
 {
-    for (int which = p->a.lines[ROWS].stored.nnz > LONG_RUN_MAX_ENTRIES ? SHORT_RUN : LONG_RUN; which <= SHORT_RUN;
-         which++)
+    bool short_runs = p->a.shared || p->a.lines[ROWS].stored.nnz > LONG_RUN_MAX_ENTRIES;
+    for (int which = short_runs ? SHORT_RUN : LONG_RUN; which <= SHORT_RUN; which++)
         for (; count >= run_lengths[which]; count -= run_lengths[which]) {
             if (limits->should_stop(limits->user))
                 return;

@@ -4,6 +4,7 @@
  * fp64, so fp32 has only the remaining correction to resolve. */
 #include "solver/pdlp/internal.h"
 
+#include "core/distributed/share.h"
 #include "core/parallel.h"
 
 #include <string.h>
@@ -47,7 +48,8 @@ static void load_shifted(pdhg *p, side_id id, double *product, double *room)
 {
     host_side host = host_side_of(&p->lp, id);
     pdhg_side *side = &p->side[id];
-    csr_multiply(host.lines, point_side(&p->origin, other_side(id)), product, p->device->threads);
+    csr_multiply(host.lines, share_extend(p->lp.share, id, point_side(&p->origin, other_side(id))), product,
+                 p->device->threads);
     const double *shift = id == ROWS ? product : p->origin.x;
     write_difference(p, id, host.lower, shift, room, side->lower);
     write_difference(p, id, host.upper, shift, room, side->upper);
@@ -67,9 +69,10 @@ static cantle_status load_around_origin(pdhg *p, cantle_error *error)
     for (side_id side = 0; side < SIDE_COUNT; side++)
         load_shifted(p, side, product, product + longest);
     pool_release(&scratch);
-    p->course.objective_offset = p->lp.offset;
+    double objective = cantle_group_rank(p->a.group) ? 0 : p->lp.offset;
     for (int32_t j = 0; j < p->lp.cols; j++)
-        p->course.objective_offset += p->lp.cost[j] * p->origin.x[j];
+        objective += p->lp.cost[j] * p->origin.x[j];
+    p->course.objective_offset = group_sum(p->a.group, objective);
     return CANTLE_OK;
 }
 
@@ -141,6 +144,7 @@ cantle_status pdhg_load(pdhg *p, const lp_problem *lp, const lp_goal *goal, cons
         device_copy(p->device, p->side[side].next, p->side[side].best);
     p->best_is_on_host = false;
     p->ray_turn = 0;
+    group_follow(p->a.group, &p->course.state.pace, sizeof p->course.state.pace);
     begin_epoch(p);
     return CANTLE_OK;
 }

@@ -6,6 +6,16 @@
 /* Below this share of the point's size, a step in fp32 has few digits left. */
 #define RECENTRE_SHARE 2e-5
 
+/* One that is multiplied, or is swapped with one that is, gets room for other ranks' elements. */
+static void request_vector(pdhg *p, side_id id, buffer *vector, int64_t count)
+{
+    const pdhg_side *side = &p->side[id];
+    arena_request(&p->memory, vector, p->settings.precision, count, NULL);
+    if (p->a.shared && (vector == &side->current || vector == &side->next || vector == &side->product ||
+                        vector == &side->current_product))
+        arena_reserve(&p->memory, operator_extent(&p->a, id) * type_size(vector->type));
+}
+
 void request_side(pdhg *p, side_id id, int64_t count)
 {
     pdhg_side *side = &p->side[id];
@@ -31,7 +41,7 @@ void request_side(pdhg *p, side_id id, int64_t count)
     arena_request(&p->memory, &side->motion, CANTLE_FP32, count, NULL);
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
         if (vectors[k].needed)
-            arena_request(&p->memory, vectors[k].vector, p->settings.precision, count, NULL);
+            request_vector(p, id, vectors[k].vector, count);
 }
 
 static cantle_status build(pdhg *p, const lp_problem *lp, cantle_error *error)
@@ -41,7 +51,7 @@ static cantle_status build(pdhg *p, const lp_problem *lp, cantle_error *error)
         !(point_allocate(&p->host, lp, &p->origin) && point_allocate(&p->host, lp, &p->host_best)))
         return OUT_OF_MEMORY(error, "mixed precision");
     matrix_format format = {p->settings.spmv, precision, false};
-    TRY(operator_request(&p->memory, &lp->by_row, &lp->by_col, format, &p->a, error));
+    TRY(operator_request_share(&p->memory, &lp->by_row, &lp->by_col, lp->share, format, &p->a, error));
     request_side(p, COLUMNS, lp->cols);
     request_side(p, ROWS, lp->rows);
     arena_request(&p->memory, &p->control, precision, CONTROL_SIZE, NULL);
@@ -93,7 +103,7 @@ const linear_operator *pdhg_operator(const pdhg *p)
 
 int64_t pdhg_iteration_bytes(const pdhg *p)
 {
-    return p->a.lines[ROWS].bytes + p->a.lines[COLUMNS].bytes + p->vector_bytes;
+    return operator_matrix_bytes(&p->a) + p->vector_bytes;
 }
 
 static void retreat(pdhg *p)
@@ -113,12 +123,15 @@ static cantle_status restart_if_due(pdhg *p, cantle_error *error)
     }
     bool needs_digits = p->settings.refined && step_is_within(&p->course, RECENTRE_SHARE);
     bool due = restart_is_due(&p->course);
+    group_decide(p->a.group, &due, sizeof due);
     if (due && restart_adapts_steps(&p->course)) {
         queue_adaptation(p);
         TRY(operator_totals(&p->a, buffer_part(p->totals, 0, SIDE_COUNT), p->course.motion.travel, error));
     }
-    if (due)
+    if (due) {
         update_weight(&p->course);
+        group_decide(p->a.group, &p->course.state.pace, sizeof p->course.state.pace);
+    }
     /* A restart is wasted on digits alone only when they are nearly gone. */
     if (needs_digits && (due || step_is_within(&p->course, ROUNDING_SHARE)))
         return recentre(p, error);

@@ -55,8 +55,11 @@ cantle_status pdhg_seek_rays(pdhg *p, const lp_point *rays, bool found[SIDE_COUN
     int turn = p->ray_turn++;
     queue_ray_search(p, turn);
     ray_totals totals[SIDE_COUNT];
-    TRY(operator_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * 2 * RAY_TOTALS), (double *)totals,
-                        error));
+    uint64_t maxima = 0;
+    for (int k = 0; k < SIDE_COUNT * 2 * RAY_TOTALS; k++)
+        maxima |= (uint64_t)(k % RAY_TOTALS >= RAY_SUMS) << k;
+    TRY(operator_mixed_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * 2 * RAY_TOTALS), maxima,
+                              (double *)totals, error));
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         found[side] = looks_like_proof(&p->settings, &totals[side]);
         if (!found[side])

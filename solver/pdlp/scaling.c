@@ -33,8 +33,8 @@ static void curtis_reid(const pdhg *p)
 {
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         device_fill(p->device, p->side[other_side(side)].next, 1);
-        fold_factors(p, side, FOLD_LOG, workspace(p, side, 0).log_sum);
         fold_factors(p, side, FOLD_PATTERN, workspace(p, side, 0).length);
+        fold_factors(p, side, FOLD_LOG, workspace(p, side, 0).log_sum);
     }
     device_fill(p->device, p->side[COLUMNS].next, 0);
     device_fill(p->device, p->side[ROWS].next, 0);

@@ -123,7 +123,8 @@ planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, u
                            v.col_upper,
                            v.row_lower,
                            v.row_upper,
-                           0},
+                           0,
+                           NULL},
                           {sparse_vector(owner, cols, &state), sparse_vector(owner, rows, &state)},
                           0};
     double *reduced = sparse_vector(owner, cols, &state), *x = planted.point.x, *y = planted.point.y;

@@ -1,0 +1,12 @@
+cantle_choice(MPI "the module that distributes a solve")
+if(CANTLE_MPI)
+  find_package(MPI 3.0 QUIET COMPONENTS C)
+endif()
+cantle_decide(MPI MPI_C_FOUND "MPI")
+if(NOT CANTLE_WITH_MPI)
+  return()
+endif()
+
+add_library(cantle_mpi MODULE transport.c)
+set_target_properties(cantle_mpi PROPERTIES PREFIX "")
+target_link_libraries(cantle_mpi PRIVATE cantle_flags MPI::MPI_C ${CMAKE_DL_LIBS})
