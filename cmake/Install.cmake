@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(modules)
-foreach(name cuda hip opencl python)
+foreach(name cuda hip mpi opencl python)
   if(TARGET cantle_${name})
     list(APPEND modules cantle_${name})
   endif()
