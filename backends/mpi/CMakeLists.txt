@@ -7,6 +7,7 @@ if(NOT CANTLE_WITH_MPI)
   return()
 endif()
 
+set_target_properties(MPI::MPI_C PROPERTIES IMPORTED_GLOBAL ON)
 add_library(cantle_mpi MODULE transport.c)
 set_target_properties(cantle_mpi PROPERTIES PREFIX "")
 target_link_libraries(cantle_mpi PRIVATE cantle_flags MPI::MPI_C ${CMAKE_DL_LIBS})

@@ -22,7 +22,6 @@ function(cantle_mpi_test subject)
   endforeach()
 endfunction()
 
-find_package(MPI 3.0 REQUIRED QUIET COMPONENTS C)
 add_library(cantle_test_ranks OBJECT ranks.c)
 set_target_properties(cantle_test_ranks PROPERTIES CANTLE_IS_TEST ON)
 target_link_libraries(cantle_test_ranks PUBLIC cantle_test_support MPI::MPI_C)
@@ -33,3 +32,8 @@ cantle_mpi_test(control 3)
 cantle_mpi_test(faults 2)
 target_sources(test_distributed_faults PRIVATE ../solver/watched_backend.c)
 target_link_libraries(test_distributed_faults PRIVATE cantle_allocation_faults)
+
+add_test(NAME example_blocks
+  COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:example_blocks> 10 backend cpu tol 1e-8)
+cantle_mpi_properties(example_blocks)
+set_tests_properties(example_blocks PROPERTIES PASS_REGULAR_EXPRESSION "^optimal: the plan costs 2025\\.")

@@ -55,8 +55,8 @@ static cantle_sparse rows_of(const cantle_sparse *whole, int64_t first, int64_t 
         for (int64_t k = start[j]; k < start[j + 1]; k++)
             if (index[k] >= first && index[k] < end)
                 row[nnz] = index[k] - first, col[nnz] = j, values[nnz++] = ((const double *)whole->values)[k];
-    return (cantle_sparse){CANTLE_COO, end - first,  whole->cols,  nnz,        row, col,
-                           values,     CANTLE_INT64, CANTLE_INT64, CANTLE_FP64};
+    return (cantle_sparse){CANTLE_COO, end - first, whole->cols,  nnz,          row,
+                           col,        values,      CANTLE_INT64, CANTLE_INT64, CANTLE_FP64};
 }
 
 lp_part take_part(const cantle_lp *whole, layout how)

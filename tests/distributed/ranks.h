@@ -1,4 +1,5 @@
-/* For tests that every rank of an MPI job runs. Each makes the whole LP, gives its part, and checks the whole answer. */
+/* For tests that every rank of an MPI job runs. Each makes the whole LP, gives its part, and checks the whole answer.
+ */
 #ifndef CANTLE_TESTS_DISTRIBUTED_RANKS_H
 #define CANTLE_TESTS_DISTRIBUTED_RANKS_H
 

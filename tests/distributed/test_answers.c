@@ -49,7 +49,8 @@ static void iterates_as_one_device_does(void **state)
 {
     lp_case c = plant_case(&LOOSE_LP, PLANT_OPTIMUM, 2);
     for (int classic = 0; classic < 2; classic++) {
-        cantle_options options = options_of("presolve=off iteration-limit=30 method=%s", classic ? "classic" : "halpern");
+        cantle_options options =
+            options_of("presolve=off iteration-limit=30 method=%s", classic ? "classic" : "halpern");
         cantle_result *alone = solve_checked(&c.lp, options), *shared = solve_in_parts(&c.lp, EVEN_BLOCKS, options);
         assert_close(shared->objective, alone->objective, 1e-4);
         assert_close(shared->dual_objective, alone->dual_objective, 1e-4);
@@ -92,12 +93,14 @@ static void only_needed_values_are_exchanged(void **state)
         row[nnz] = SIZE - 1, ones[nnz++] = 1;
         start[j + 1] = nnz, infinities[j] = INFINITY;
     }
-    const cantle_lp chain = {
-        {CANTLE_CSC, SIZE, SIZE, nnz, row, start, ones, CANTLE_INT32, CANTLE_INT64, CANTLE_FP64},
-        .cost = ones, .col_lower = zeros, .col_upper = infinities, .row_lower = ones, .row_upper = infinities};
+    const cantle_lp chain = {{CANTLE_CSC, SIZE, SIZE, nnz, row, start, ones, CANTLE_INT32, CANTLE_INT64, CANTLE_FP64},
+                             .cost = ones,
+                             .col_lower = zeros,
+                             .col_upper = infinities,
+                             .row_lower = ones,
+                             .row_upper = infinities};
     cantle_result *result = solve_in_parts(&chain, UNEVEN_BLOCKS, options_of("iteration-limit=1"));
     assert_in_range(result->profile->exchange_bytes, 4 * 8 * last_rank, SIZE / 2 * 8 * last_rank);
-    printf("bytes %d\n", (int)result->profile->exchange_bytes);
     expect_outcome(result, CANTLE_ITERATION_LIMIT);
 }
 

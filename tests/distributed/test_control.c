@@ -2,8 +2,6 @@
 #include "core/distributed/group.h"
 #include "tests/distributed/ranks.h"
 
-#include <stdio.h>
-
 #define UNREACHABLE "tol=1e-16 criterion=each"
 
 static const char *const ways[] = {"presolve=on", "method=classic", "precision=mixed", "polish=on gap-tol=0.1"};
@@ -150,18 +148,21 @@ static void different_calls_are_an_error(void **state)
     cantle_solver_destroy(solver);
 }
 
+/* A restart takes a few more, and a slow run meets a few times a second to hear of limits. */
 static void a_check_takes_one_reduction_and_one_decision(void **state)
 {
     int64_t meetings[2], checks[2], restarts[2];
+    double seconds = 0;
     for (int k = 0; k < 2; k++) {
         int64_t before = world->meetings;
         cantle_result *result =
             solve_in_parts(&c.lp, EVEN_BLOCKS, options_of(UNREACHABLE " iteration-limit=%d", 2000 + 4000 * k));
         meetings[k] = world->meetings - before;
-        checks[k] = result->profile->checks, restarts[k] = result->profile->restarts;
+        checks[k] = result->profile->checks, restarts[k] = result->profile->restarts, seconds = result->profile->solve;
         expect_outcome(result, CANTLE_ITERATION_LIMIT);
     }
-    printf("%d meetings %d checks %d restarts\n", (int)(meetings[1] - meetings[0]), (int)(checks[1] - checks[0]), (int)(restarts[1] - restarts[0]));
+    int64_t least = 2 * (checks[1] - checks[0]);
+    assert_in_range(meetings[1] - meetings[0], least, least + 8 * (restarts[1] - restarts[0]) + (int64_t)(8 * seconds));
 }
 
 static void groups_of_a_split_communicator_solve_different_lps(void **state)
