@@ -10,6 +10,7 @@
 #define CHECK_EPILOGUE(name) CHECK_MAP(name, 0)
 EPILOGUES(CHECK_EPILOGUE)
 MAPS(CHECK_MAP)
+PHASED(CHECK_MAP)
 CHECK_EPILOGUE(matrix)
 _Static_assert(sizeof(void *) == sizeof(word), "views need 64-bit addresses");
 
@@ -21,7 +22,7 @@ const char span_signature[] = SIGNATURE(span);
 static const struct {
     const char *name, *signature;
     int totals;
-} ops[] = {EPILOGUES(DESCRIBE_EPILOGUE) MAPS(DESCRIBE_MAP)};
+} ops[] = {EPILOGUES(DESCRIBE_EPILOGUE) MAPS(DESCRIBE_MAP) PHASED(DESCRIBE_MAP)};
 
 const char *op_signature(op_id id)
 {

@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 1 << 16 };
-
 typedef struct {
     invocation *call;
     stopwatch watch;
@@ -134,24 +132,13 @@ static cantle_status bench_operand(benchmark *bench, const char *operand, cantle
     return status;
 }
 
-static cantle_status parse_widths(const char *list, int64_t *widths, cantle_error *error)
-{
-    char *end = NULL;
-    for (const char *at = list; !end || *end; at = end + 1, widths++) {
-        *widths = strtol(at, &end, 10);
-        if (*widths < 1 || *widths > MOST_COLUMNS || (*end && *end != ','))
-            return FAIL(error, CANTLE_BAD_INPUT, "--columns must be numbers from 1 to %d between commas, not '%s'",
-                        MOST_COLUMNS, list);
-    }
-    return CANTLE_OK;
-}
-
 /* An operand that fails is reported, and the rest still run. */
-static cantle_status run_benchmark(invocation *call, const char *widths, cantle_error *error)
+static cantle_status run_benchmark(invocation *call, bool has_columns, cantle_error *error)
 {
-    benchmark bench = {call, .widths = allocate((strlen(widths) + 1) * sizeof(int64_t)), .records = json_array()};
+    benchmark bench = {call, .records = json_array()};
     show_log(call->options, false);
-    cantle_status status = parse_widths(widths, bench.widths, error);
+    cantle_status status =
+        parse_counts("columns", has_columns ? flag_or_default(call, "columns") : "1", &bench.widths, error);
     if (status == CANTLE_OK)
         status = stopwatch_open(call, &bench.watch, error);
     if (status == CANTLE_OK && !call->json)
@@ -170,12 +157,12 @@ static cantle_status run_benchmark(invocation *call, const char *widths, cantle_
 
 static cantle_status run_bench_spmv(invocation *call, cantle_error *error)
 {
-    return run_benchmark(call, "1", error);
+    return run_benchmark(call, false, error);
 }
 
 static cantle_status run_bench_spmm(invocation *call, cantle_error *error)
 {
-    return run_benchmark(call, flag_or_default(call, "columns"), error);
+    return run_benchmark(call, true, error);
 }
 
 const command bench_spmv_command = {

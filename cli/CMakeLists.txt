@@ -3,6 +3,7 @@ add_executable(cantle_cli
   command_convert.c
   command_devices.c
   command_info.c
+  command_linsolve.c
   command_pagerank.c
   command_selftest.c
   command_solve.c

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { OPERAND = 1, FIRST_FLAG = 256 }; /* what getopt_long returns */
+enum { LARGEST_LISTED = 1 << 16 };
 
 static const flag common_flags[] = {
     {.name = "json", .help = "Print the result as one JSON value."},
@@ -36,11 +37,14 @@ static int append_flags(flag *flags, int count, const flag *more)
 
 int list_flags(const command *subject, flag *flags)
 {
-    int count = append_flags(flags, 0, subject->flags);
+    int own = append_flags(flags, 0, subject->flags), count = own;
     for (int i = 0; cantle_option_at(i); i++) {
         const cantle_option_info *option = cantle_option_at(i);
         const flag one[] = {{option->name, option->values, option->help, option->default_value, true}, {0}};
-        if (level_of(option) <= subject->options)
+        for (int k = 0; k < own; k++)
+            if (!flags[k].help && strcmp(flags[k].name, option->name) == 0)
+                flags[k] = one[0];
+        if (level_of(option) <= subject->options && !option->linear_only)
             count = append_flags(flags, count, one);
     }
     return append_flags(flags, count, common_flags);
@@ -81,6 +85,19 @@ cantle_status flag_count(const invocation *call, const char *name, int64_t least
     return number == (double)*out ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "--%s must be a whole number", name);
 }
 
+cantle_status parse_counts(const char *name, const char *text, int64_t **out, cantle_error *error)
+{
+    int64_t *next = *out = allocate((strlen(text) + 1) * sizeof **out);
+    char *end = NULL;
+    for (const char *at = text; !end || *end; at = end + 1, next++) {
+        *next = strtol(at, &end, 10);
+        if (*next < 1 || *next > LARGEST_LISTED || (*end && *end != ','))
+            return FAIL(error, CANTLE_BAD_INPUT, "--%s must be numbers from 1 to %d between commas, not '%s'", name,
+                        LARGEST_LISTED, text);
+    }
+    return CANTLE_OK;
+}
+
 static cantle_status refuse_flag(const invocation *call, const char *word, cantle_error *error)
 {
     char typed[64];
@@ -104,7 +121,7 @@ static cantle_status take_flag(invocation *call, int index, const char *word, co
     if (given->values && (!value || !*value || strncmp(value, "--", 2) == 0))
         return FAIL(error, CANTLE_BAD_INPUT, "--%s needs a value: %s", given->name, given->values);
     call->values[index] = value ? value : "";
-    return given->is_option ? cantle_options_set(call->options, given->name, value, error) : CANTLE_OK;
+    return given->is_option ? cantle_options_set(call->options, given->name, value ? value : "on", error) : CANTLE_OK;
 }
 
 static cantle_status read_words(int argc, char **argv, invocation *call, cantle_error *error)

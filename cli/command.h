@@ -29,7 +29,7 @@ typedef struct {
     const char *summary;
     const char *example; /* what follows the command's name */
     option_level options;
-    const flag *flags; /* its own, up to an entry with no name; or NULL */
+    const flag *flags; /* its own, up to an entry with no name; or NULL. A name alone takes that option of the table. */
     cantle_status (*run)(invocation *call, cantle_error *error);
 } command;
 
@@ -49,6 +49,7 @@ struct invocation {
 
 extern const command solve_command, devices_command, info_command, convert_command, selftest_command, bench_lp_command;
 extern const command pagerank_command, bench_spmv_command, bench_spmm_command, bench_pagerank_command;
+extern const command linsolve_command, bench_trsm_command, bench_ilu_command;
 extern const command *const commands[]; /* up to a NULL */
 
 /* Fills `flags`, which has room for MAX_FLAGS, with all that `subject` takes, and returns their count. */
@@ -64,5 +65,8 @@ const char *flag_or_default(const invocation *call, const char *name);
 cantle_status flag_number(const invocation *call, const char *name, double least, double most, double *out,
                           cantle_error *error);
 cantle_status flag_count(const invocation *call, const char *name, int64_t least, int64_t *out, cantle_error *error);
+
+/* Reads the flag `name`'s numbers between commas into a list that ends with a 0. Free it after a failure too. */
+cantle_status parse_counts(const char *name, const char *text, int64_t **out, cantle_error *error);
 
 #endif

@@ -27,40 +27,58 @@ typedef struct {
 
 static const option table[] = {
     {{"backend", "auto|cpu|cuda|hip|opencl", "auto", "Where to compute. One that is named is used or the call fails.",
-      false},
+      false, false},
      CHOICE(backend)},
-    {{"device", "N", "auto", "Which of the back end's devices, as `cantle devices` numbers them.", false},
+    {{"device", "N", "auto", "Which of the back end's devices, as `cantle devices` numbers them.", false, false},
      INTEGER(device, 0, 1023, -1)},
-    {{"threads", "N", "all", "The most CPU threads to use.", false}, INTEGER(threads, 1, 1024, 0)},
+    {{"threads", "N", "all", "The most CPU threads to use.", false, false}, INTEGER(threads, 1, 1024, 0)},
     {{"precision", "auto|fp64|fp32|mixed", "auto",
-      "Arithmetic on the device; mixed refines fp32 iterations in fp64. auto is fp64 where the device has it.", false},
+      "Arithmetic on the device; mixed refines fp32 iterations in fp64. auto is fp64 where the device has it.", false,
+      false},
      CHOICE(precision)},
     {{"spmv", "heuristic|measure|scalar|warp|block|sliced|vendor", "heuristic",
-      "The sparse product: chosen from row lengths, by timing, or by name.", false},
+      "The sparse product: chosen from row lengths, by timing, or by name.", false, false},
      CHOICE(spmv)},
-    {{"tol", "TOL", "1e-4", "The relative tolerance of the primal residual, the dual residual and the gap.", true},
+    {{"tol", "TOL", "1e-4", "The relative tolerance of the primal residual, the dual residual and the gap.", true,
+      false},
      TOLERANCE(tol)},
-    {{"primal-tol", "TOL", "tol", "The tolerance of the primal residual alone.", true}, TOLERANCE(primal_tol)},
-    {{"dual-tol", "TOL", "tol", "The tolerance of the dual residual alone.", true}, TOLERANCE(dual_tol)},
-    {{"gap-tol", "TOL", "tol", "The tolerance of the gap alone.", true}, TOLERANCE(gap_tol)},
-    {{"criterion", "norm|each", "norm", "Test the residuals' norms, or every row and column as well.", true},
+    {{"primal-tol", "TOL", "tol", "The tolerance of the primal residual alone.", true, false}, TOLERANCE(primal_tol)},
+    {{"dual-tol", "TOL", "tol", "The tolerance of the dual residual alone.", true, false}, TOLERANCE(dual_tol)},
+    {{"gap-tol", "TOL", "tol", "The tolerance of the gap alone.", true, false}, TOLERANCE(gap_tol)},
+    {{"criterion", "norm|each", "norm", "Test the residuals' norms, or every row and column as well.", true, false},
      CHOICE(criterion)},
-    {{"time-limit", "SECONDS", "none", "Stop after this long, counting the whole solve.", true},
+    {{"time-limit", "SECONDS", "none", "Stop after this long, counting the whole solve.", true, false},
      REAL(time_limit, 0, INFINITY, INFINITY)},
-    {{"iteration-limit", "N", "none", "Stop after this many iterations.", true},
+    {{"iteration-limit", "N", "none", "Stop after this many iterations.", true, false},
      INTEGER(iteration_limit, 0, INFINITY, INFINITY)},
-    {{"presolve", "off|on", "on", "Make the model smaller first.", true}, CHOICE(presolve)},
-    {{"reusable", "off|on", "off", "Presolve only in ways that survive new costs and bounds, for fast re-solves.",
-      true},
+    {{"presolve", "off|on", "on", "Make the model smaller first.", true, false}, CHOICE(presolve)},
+    {{"reusable", "off|on", "off", "Presolve only in ways that survive new costs and bounds, for fast re-solves.", true,
+      false},
      CHOICE(reusable)},
     {{"polish", "off|on", "off", "Once the gap is met, seek primal and dual feasibility apart. For a loose gap-tol.",
-      true},
+      true, false},
      CHOICE(polish)},
     {{"method", "halpern|classic", "halpern", "Reflected Halpern PDHG, or PDLP with adaptive steps and averaging.",
-      true},
+      true, false},
      CHOICE(method)},
-    {{"checkpoint-interval", "SECONDS", "60", "The time between checkpoints.", true},
+    {{"checkpoint-interval", "SECONDS", "60", "The time between checkpoints.", true, false},
      REAL(checkpoint_interval, 0, INFINITY, 0)},
+    {{"preconditioner", "none|jacobi|lu-sgs|ilu", "ilu", "What stands in for the inverse of the matrix.", true, true},
+     CHOICE(preconditioner)},
+    {{"fill", "K", "0", "ILU keeps the fill of level K and below.", true, true}, INTEGER(fill, 0, 1000, 0)},
+    {{"sweeps", "N", "0", "Factorise ILU by so many coloured sweeps; 0 factorises exactly.", true, true},
+     INTEGER(sweeps, 0, 1e6, 0)},
+    {{"quantized", "off|on", "off", "Store Jacobi's inverses, or LU-SGS's off-diagonal blocks, in 8 bits.", true, true},
+     CHOICE(quantized)},
+    {{"rcm-seeds", "N", "0", "Eliminate in reverse Cuthill-McKee order from so many seeds; 0 keeps the order.", true,
+      true},
+     INTEGER(rcm_seeds, 0, 1e9, 0)},
+    {{"krylov", "gmres|bicgstab|cg", "gmres", "The method; cg needs a symmetric definite system.", true, true},
+     CHOICE(krylov)},
+    {{"restart", "N", "30", "The iterations between restarts of GMRES.", true, true}, INTEGER(restart, 1, 1000, 0)},
+    {{"schedule", "auto|mixed|levels|merged|rows|vendor", "auto", "How rows that depend on each other become launches.",
+      true, true},
+     CHOICE(schedule)},
 };
 
 enum { OPTION_COUNT = sizeof table / sizeof *table };
@@ -97,6 +115,7 @@ static cantle_status find_option(const cantle_options *options, const char *name
 static void store_number(cantle_options *options, const option *entry, double value)
 {
     char *field = (char *)options + entry->field;
+    options->tol_was_set |= entry->field == offsetof(cantle_options, tol);
     if (entry->kind == OPTION_REAL)
         *(double *)field = value;
     else
@@ -171,6 +190,7 @@ cantle_options options_or_defaults(const cantle_options *options)
     cantle_options defaults = {0};
     for (const option *entry = table; entry < table + OPTION_COUNT; entry++)
         set_text(&defaults, entry, entry->info.default_value, NULL);
+    defaults.tol_was_set = false;
     return defaults;
 }
 

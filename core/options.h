@@ -10,6 +10,21 @@ typedef enum { CRITERION_NORM, CRITERION_EACH } criterion_choice;
 typedef enum { METHOD_HALPERN, METHOD_CLASSIC } method_choice;
 typedef enum { SPMV_HEURISTIC, SPMV_MEASURE, SPMV_SCALAR, SPMV_WARP, SPMV_BLOCK, SPMV_SLICED, SPMV_VENDOR } spmv_choice;
 typedef enum { SWITCH_OFF, SWITCH_ON } switch_choice;
+typedef enum {
+    SCHEDULE_AUTO,
+    SCHEDULE_MIXED,
+    SCHEDULE_LEVELS,
+    SCHEDULE_MERGED,
+    SCHEDULE_ROWS,
+    SCHEDULE_VENDOR
+} schedule_choice;
+typedef enum {
+    PRECONDITIONER_NONE,
+    PRECONDITIONER_JACOBI,
+    PRECONDITIONER_LU_SGS,
+    PRECONDITIONER_ILU
+} preconditioner_choice;
+typedef enum { KRYLOV_GMRES, KRYLOV_BICGSTAB, KRYLOV_CG } krylov_choice;
 
 struct cantle_options {
     backend_choice backend;
@@ -26,6 +41,14 @@ struct cantle_options {
     switch_choice presolve, reusable, polish;
     method_choice method;
     double checkpoint_interval;
+
+    bool tol_was_set; /* linear systems have another default */
+    schedule_choice schedule;
+    preconditioner_choice preconditioner;
+    int64_t fill, sweeps, rcm_seeds;
+    switch_choice quantized;
+    krylov_choice krylov;
+    int64_t restart;
 
     cantle_log_callback log;
     cantle_interrupt_callback interrupt;

@@ -169,7 +169,8 @@ static cantle_status launch(queue *base, const span_args *span, const operation 
     cpu_queue *q = (cpu_queue *)base;
     task next = {.kernel = kernels_for(q, map)->map, .id = map->id, .work = ROW_COST * span->count};
     span_args grouped = *span;
-    grouped.groups = min_int(divide_up(span->count, MAP_GROUP_SIZE), MAX_TOTAL_GROUPS);
+    if (!span->groups)
+        grouped.groups = min_int(divide_up(span->count, MAP_GROUP_SIZE), MAX_TOTAL_GROUPS);
     pack_view(span_signature, &grouped, map->precision, next.where);
     pack_view(op_signature(map->id), map->args, map->precision, next.op);
     TRY(submit(q, &next, error));

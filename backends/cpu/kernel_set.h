@@ -95,8 +95,17 @@ static void join_lanes(const span_view *span, int64_t group, int total, real *la
     }
 MAPS(DEFINE_MAP)
 
+#define DEFINE_PHASED(name, total_count) \
+    static void map_##name(const void *view, const span_view *span, int64_t group) \
+    { \
+        const name##_view op = *(const name##_view *)view; \
+        real shared[name##_SHARED]; \
+        name##_run(&op, group, shared); \
+    }
+PHASED(DEFINE_PHASED)
+
 #define LIST_MAP(name, total_count) [OP_##name] = map_##name,
-static void (*const maps[])(const void *view, const span_view *span, int64_t group) = {MAPS(LIST_MAP)};
+static void (*const maps[])(const void *view, const span_view *span, int64_t group) = {MAPS(LIST_MAP) PHASED(LIST_MAP)};
 
 static void map(int walk, int id, const void *where, const void *op, int part, int parts)
 {

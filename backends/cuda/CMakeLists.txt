@@ -5,5 +5,5 @@ if(NOT CANTLE_WITH_CUDA)
 endif()
 
 cantle_device_objects(kernels ${nvcc_command})
-cantle_backend(cuda ${gpu}/stream_queue.c ${gpu}/sparse_library.c ${kernels})
+cantle_backend(cuda solves.c ${gpu}/stream_queue.c ${gpu}/sparse_library.c ${kernels})
 target_link_libraries(cantle_cuda PRIVATE CUDA::cudart_static stdc++)

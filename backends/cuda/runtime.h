@@ -17,6 +17,7 @@ typedef enum cudaMemcpyKind copy_kind;
 #define SPARSE(name) cusparse##name
 #define SPARSE_CONSTANT(name) CUSPARSE_##name
 #define SPARSE_LIBRARY "libcusparse.so.12"
+#define SPARSE_SOLVES cusparse_solves
 #define SPARSE_FP64 CUDA_R_64F
 #define SPARSE_FP32 CUDA_R_32F
 typedef cudaDataType sparse_data_type;

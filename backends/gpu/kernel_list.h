@@ -11,7 +11,7 @@
 #define MAP_ENTRIES(name, totals) {KERNEL_ENTRY(map_##name)},
 #define ALL_KERNELS \
     { \
-        EPILOGUES(EPILOGUE_ENTRIES) MAPS(MAP_ENTRIES) \
+        EPILOGUES(EPILOGUE_ENTRIES) MAPS(MAP_ENTRIES) PHASED(MAP_ENTRIES) \
         { \
             KERNEL_ENTRY(finish_totals) \
         } \

@@ -44,11 +44,12 @@ cantle_status gpu_launch(queue *q, const span_args *span, const operation *map, 
 {
     int totals = op_totals(map->id);
     span_args grouped = *span;
-    grouped.groups = min_int(divide_up(span->count, GROUP_SIZE), totals ? MAX_TOTAL_GROUPS : MAX_MAP_GROUPS);
+    if (!span->groups)
+        grouped.groups = min_int(divide_up(span->count, GROUP_SIZE), totals ? MAX_TOTAL_GROUPS : MAX_MAP_GROUPS);
     kernel_call call = {.id = map->id,
                         .precision = map->precision,
                         .groups = grouped.groups,
-                        .early = true, /* a map reads nothing before it waits */
+                        .early = !span->groups || map->early, /* a map reads nothing before it waits */
                         .signatures = {span_signature, op_signature(map->id)},
                         .args = {&grouped, map->args}};
     TRY(submit(q, &call, error));

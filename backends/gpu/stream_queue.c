@@ -183,4 +183,7 @@ CANTLE_API const backend cantle_backend = {
 #ifdef SPARSE_LIBRARY
     .vendor = &sparse_operations,
 #endif
+#ifdef SPARSE_SOLVES
+    .solves = &SPARSE_SOLVES,
+#endif
 };

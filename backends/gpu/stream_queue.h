@@ -32,6 +32,9 @@ static inline stream_queue *enter_queue(queue *q)
     return (stream_queue *)q;
 }
 
+#ifdef SPARSE_SOLVES
+extern const vendor_solves SPARSE_SOLVES;
+#endif
 #ifdef SPARSE_LIBRARY
 extern const vendor_operations sparse_operations;
 void sparse_library_close(struct sparse_library *library);

@@ -114,6 +114,8 @@ void arena_release(arena *owner)
         device->backend->memory.release(device->queue, held->handle);
         device->bytes_held -= held->bytes;
     }
+    if (device)
+        device->releases++;
     pool_release(&owner->staging);
     pool_release(&owner->memory);
     *owner = (arena){.device = device};

@@ -21,7 +21,7 @@ typedef struct {
     op_id id;
     cantle_type precision;
     const void *args; /* the operation's name_args */
-    bool early;       /* an epilogue's load reads nothing that the previous launch writes */
+    bool early;       /* what it reads before it waits is nothing that the previous launch writes */
 } operation;
 
 /* A matrix as a back end sees it. */
@@ -84,6 +84,22 @@ typedef struct {
     void (*forget)(queue *q, void *plan);
 } vendor_operations;
 
+/* A triangle to solve with, or a BSR matrix to replace by its ILU(0) factors and solve with. Indices have 32 bits. */
+typedef struct {
+    enum { VENDOR_LOWER, VENDOR_UPPER, VENDOR_ILU } kind;
+    int32_t rows, block_size;
+    int64_t columns;
+    buffer start, index, values;
+    buffer b, x; /* ILU's result goes back into b, by way of x */
+} vendor_system;
+
+typedef struct {
+    cantle_status (*plan)(queue *q, const vendor_system *system, void **plan, cantle_error *error);
+    cantle_status (*factor)(queue *q, void *plan, cantle_error *error);
+    cantle_status (*solve)(queue *q, void *plan, cantle_error *error);
+    void (*forget)(queue *q, void *plan);
+} vendor_solves;
+
 typedef struct backend {
     const char *version; /* a module serves only the library that it was built with */
     cantle_status (*count)(int *devices, cantle_error *error);
@@ -98,12 +114,13 @@ typedef struct backend {
     const core_operations *core;
     /* Walks a matrix against x and ends each row with an epilogue. */
     cantle_status (*fused)(queue *q, const device_matrix *a, buffer x, const operation *epilogue, cantle_error *error);
-    /* Runs a map. The back end chooses span->groups. */
+    /* Runs a map, for which the back end chooses span->groups, or a phased operation, which comes with them. */
     cantle_status (*launch)(queue *q, const span_args *span, const operation *map, cantle_error *error);
     memory_operations memory;
     bool opaque_blocks; /* a block is a handle, not an address */
     batch_operations batch;
     const vendor_operations *vendor; /* NULL where there is no such library */
+    const vendor_solves *solves;     /* likewise */
 } backend;
 
 /* What a module exports. */

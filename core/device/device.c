@@ -182,6 +182,14 @@ void device_map_totals(cantle_device *device, int64_t count, op_id id, const voi
     QUEUE_CALL(device, launch, &span, &(operation){id, totals.type, args, false});
 }
 
+void device_phased(cantle_device *device, int64_t groups, int64_t work, const operation *op)
+{
+    if (!groups)
+        return;
+    device->launches++;
+    QUEUE_CALL(device, launch, &(span_args){.count = work, .groups = groups}, op);
+}
+
 /* While recording, the handle is a mark that the back end has begun, and `launches` the count before. */
 void device_begin_batch(cantle_device *device, batch *recording)
 {

@@ -21,6 +21,7 @@ struct cantle_device {
     int threads; /* for the host's part of the work */
     cantle_error failure;
     int64_t launches, readbacks, bytes_held, peak_bytes;
+    int64_t releases; /* of arenas and vectors: after one, a handle may stand for other memory */
     bool recording;
     batch callers_batch; /* between cantle_batch_begin and cantle_batch_end */
     uint64_t swaps;      /* a hash of the swaps in it, which returns to 0 as they are undone */
@@ -66,6 +67,9 @@ void device_map(cantle_device *device, buffer like, op_id id, const void *args);
 void device_map_totals(cantle_device *device, int64_t count, op_id id, const void *args, int sums, buffer scratch,
                        buffer totals);
 enum { TOTALS_SCRATCH_SIZE = MAX_TOTALS * MAX_TOTAL_GROUPS };
+
+/* Runs a phased operation in so many groups. `work` counts its multiplications, for the CPU's choice of threads. */
+void device_phased(cantle_device *device, int64_t groups, int64_t work, const operation *op);
 
 void device_begin_batch(cantle_device *device, batch *recording);
 void device_end_batch(cantle_device *device, batch *recording);

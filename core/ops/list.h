@@ -2,6 +2,9 @@
 #ifndef CANTLE_CORE_OPS_LIST_H
 #define CANTLE_CORE_OPS_LIST_H
 
+#include "core/ops/block_factor.h"
+#include "core/ops/block_sweep.h"
+#include "core/ops/krylov.h"
 #include "core/ops/layout.h"
 #include "core/ops/pagerank.h"
 #include "core/ops/pdhg_adapt.h"
@@ -11,6 +14,7 @@
 #include "core/ops/pdhg_step.h"
 #include "core/ops/scaling.h"
 #include "core/ops/spmm.h"
+#include "core/ops/triangular.h"
 #include "core/ops/vector.h"
 
 /* An epilogue ends a sparse product. name_fold says how to fold a row; name_load reads what the row needs, perhaps
@@ -33,6 +37,13 @@
     X(rescale, 0) \
     X(adapt, 1) \
     X(scaled_norm, 1) \
+    X(quantize, 0) \
+    X(pick_blocks, 0) \
+    X(combine, 0) \
+    X(combine_and_measure, 2) \
+    X(project, MAX_TOTALS) \
+    X(deflate, 1) \
+    X(krylov_stage, 0) \
     X(set_control, 0) \
     X(restart, 0) \
     X(check_columns, COLUMN_TOTALS) \
@@ -41,9 +52,18 @@
     X(test_ray, RAY_TOTALS) \
     X(attempt, ATTEMPT_TOTALS)
 
+/* A phased operation's name_run is the work of one group; see phases.h. Tables list it as a map with no totals. */
+#define PHASED(X) \
+    X(solve_level, 0) \
+    X(solve_tiles, 0) \
+    X(solve_rows, 0) \
+    X(sweep_teams, 0) \
+    X(sweep_rows, 0) \
+    X(factor_rows, 0)
+
 #define EPILOGUE_ID(name) OP_##name,
 #define MAP_ID(name, totals) OP_##name,
-typedef enum { EPILOGUES(EPILOGUE_ID) MAPS(MAP_ID) OP_COUNT } op_id;
+typedef enum { EPILOGUES(EPILOGUE_ID) MAPS(MAP_ID) PHASED(MAP_ID) OP_COUNT } op_id;
 
 /* The ways to walk a matrix. WALK_PARTIALS joins pieces, or takes over a vendor's product. */
 typedef enum { WALK_ROWS, WALK_BLOCKS, WALK_SLICES, WALK_PARTIALS, WALK_COUNT } walk_id;

@@ -8,6 +8,7 @@
 #include <cantle/distributed.h>
 #include <cantle/edits.h>
 #include <cantle/graph.h>
+#include <cantle/linear.h>
 #include <cantle/matrix.h>
 #include <cantle/matrix_market.h>
 #include <cantle/model.h>
@@ -16,6 +17,7 @@
 #include <cantle/solver.h>
 #include <cantle/sparse.h>
 #include <cantle/status.h>
+#include <cantle/triangular.h>
 #include <cantle/vector.h>
 
 #endif

@@ -23,6 +23,7 @@ typedef struct {
     const char *default_value;
     const char *help;
     bool solver_only; /* false for those that every computation takes */
+    bool linear_only; /* for triangular solves and linear systems, not for LPs */
 } cantle_option_info;
 
 /** The option table's entry at `index`, or NULL past its end. */

@@ -22,6 +22,11 @@ static const check_entry checks[] = {
     {"halpern steps and checks", check_halpern, true, 1e-6, 1e-3}, /* its blend's weight is a float division */
     {"classic steps", check_classic, false, 1e-3, 1e-3},
     {"rays", check_rays, false, 0, 0},
+    {"triangular solves", check_triangular, false, 1e-13, 1e-5},
+    {"block products", check_block_product, false, 1e-13, 1e-5},
+    {"block jacobi and lu-sgs", check_relaxations, false, 1e-13, 1e-5},
+    {"block ilu", check_ilu, false, 1e-12, 1e-5},
+    {"krylov methods", check_krylov, false, 1e-7, 1e-4},
 };
 
 void begin_case(suite *s, const char *name)

@@ -41,5 +41,10 @@ cantle_status check_scaling(suite *s, cantle_error *error);
 cantle_status check_halpern(suite *s, cantle_error *error);
 cantle_status check_classic(suite *s, cantle_error *error);
 cantle_status check_rays(suite *s, cantle_error *error);
+cantle_status check_triangular(suite *s, cantle_error *error);
+cantle_status check_block_product(suite *s, cantle_error *error);
+cantle_status check_relaxations(suite *s, cantle_error *error);
+cantle_status check_ilu(suite *s, cantle_error *error);
+cantle_status check_krylov(suite *s, cantle_error *error);
 
 #endif

@@ -1,0 +1,263 @@
+/* The row step of block ILU, in Crout's form: A is near (D + W)(I + V), with W strictly lower and V strictly upper.
+ * A row starts from A, subtracts W V for each of its lower blocks in turn, inverts D and multiplies V by the inverse.
+ * With no lower and upper blocks this just inverts the diagonal. */
+#ifndef CANTLE_CORE_OPS_BLOCK_FACTOR_H
+#define CANTLE_CORE_OPS_BLOCK_FACTOR_H
+
+#include "core/ops/blocks.h"
+
+/* Subtracts a lower block times the block `upper` from the block `target`. */
+typedef struct __attribute__((aligned(8))) {
+    int32_t upper, target;
+} block_update;
+
+/* `rows` lists the lower blocks, and `upper_rows` in the same order the upper ones. */
+#define factor_rows_FIELDS(ARRAY, INTEGER, REAL) \
+    STEP_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(const block_row, upper_rows) \
+    ARRAY(const int32_t, update_start) /* for each lower block */ \
+    ARRAY(const block_update, updates) \
+    ARRAY(const int32_t, source) /* each block's place in a, or -1 for fill */ \
+    ARRAY(const real, a) \
+    ARRAY(real, values) \
+    ARRAY(real, lifted) /* how many of each row's pivots were too small */ \
+    INTEGER(diagonal)   /* the block of row 0's inverse */ \
+    INTEGER(early)      /* the previous launch writes no part of a and reads none of these rows */
+DECLARE_FIELDS(factor_rows);
+
+#define PIVOT_AREA (MAX_BLOCK_SIZE * MAX_BLOCK_SIZE) /* holds the diagonal blocks of any step */
+#define factor_rows_SHARED (2 * PIVOT_AREA + GROUP_SIZE)
+
+#ifdef REAL_BITS
+
+#define SMALLEST_PIVOT ((real)1e-12F)
+/* Loads that are issued before the first is used. */
+#define COPY_BATCH (THREADS_ARE_REAL ? 8 : 1)
+#define UPDATE_BATCH (THREADS_ARE_REAL ? 2 : 1)
+
+/* On the CPU one thread has the whole row. */
+typedef struct {
+    block_row lower, upper;
+    int place; /* of the row in its step */
+    int lane, lanes, member;
+    int lifted;
+} factor_thread;
+
+FUNCTION int team_threads(int size)
+{
+    return THREADS_ARE_REAL ? size * TEAM_COLUMNS(size) : 1;
+}
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define EACH_ELEMENT(at, own, size) \
+    for (int at = THREADS_ARE_REAL ? (own)->member : 0; at < (size) * (size); at += team_threads(size))
+
+FUNCTION void copy_blocks(int size, const factor_rows_view *op, const factor_thread *own, int32_t first, int32_t count)
+{
+    EACH_ELEMENT (at, own, size)
+        for (int32_t begin = own->lane; begin < count; begin += COPY_BATCH * own->lanes) {
+            int32_t source[COPY_BATCH];
+            real element[COPY_BATCH];
+            UNROLLED
+            for (int k = 0; k < COPY_BATCH; k++)
+                source[k] = begin + k * own->lanes < count ? op->source[first + begin + k * own->lanes] : -1;
+            UNROLLED
+            for (int k = 0; k < COPY_BATCH; k++)
+                element[k] = source[k] >= 0 ? op->a[(int64_t)source[k] * size * size + at] : 0;
+            UNROLLED
+            for (int k = 0; k < COPY_BATCH; k++)
+                if (begin + k * own->lanes < count)
+                    op->values[(int64_t)(first + begin + k * own->lanes) * size * size + at] = element[k];
+        }
+}
+
+FUNCTION void copy_row(int size, const factor_rows_view *op, const factor_thread *own)
+{
+    copy_blocks(size, op, own, own->lower.first, own->lower.count);
+    copy_blocks(size, op, own, own->upper.first, own->upper.count);
+    copy_blocks(size, op, own, (int32_t)op->diagonal + own->lower.row, 1);
+}
+
+FUNCTION void subtract_products(int size, const factor_rows_view *op, const factor_thread *own, int32_t lower)
+{
+    int64_t area = (int64_t)size * size;
+    int32_t first = op->update_start[lower], end = op->update_start[lower + 1];
+    EACH_ELEMENT (at, own, size) {
+        GLOBAL const real *line = op->values + lower * area + (at - at % size);
+        for (int32_t begin = first + own->lane; begin < end; begin += UPDATE_BATCH * own->lanes) {
+            block_update update[UPDATE_BATCH];
+            real element[UPDATE_BATCH];
+            UNROLLED
+            for (int k = 0; k < UPDATE_BATCH; k++) {
+                update[k] = op->updates[begin + k * own->lanes < end ? begin + k * own->lanes : begin];
+                GLOBAL const real *column = op->values + update[k].upper * area + at % size;
+                element[k] = op->values[update[k].target * area + at];
+                for (int j = 0; j < size; j++)
+                    element[k] -= line[j] * column[(int64_t)j * size];
+            }
+            UNROLLED
+            for (int k = 0; k < UPDATE_BATCH; k++)
+                if (begin + k * own->lanes < end)
+                    op->values[update[k].target * area + at] = element[k];
+        }
+    }
+}
+
+/* The floor is relative to A's own column where that is small, so that the units of a system do not matter. */
+FUNCTION real lifted_pivot(const factor_rows_view *op, factor_thread *own, int column, real pivot)
+{
+    int64_t size = op->size, source = op->source[op->diagonal + own->lower.row];
+    real largest = 0;
+    for (int line = 0; source >= 0 && line < size; line++)
+        largest = greater(largest, fabs(op->a[(source * size + line) * size + column]));
+    real least = SMALLEST_PIVOT * lesser(largest, 1);
+    if (least == 0)
+        least = SMALLEST_PIVOT;
+    if (fabs(pivot) >= least)
+        return pivot;
+    own->lifted++;
+    return pivot < 0 ? -least : least;
+}
+
+/* One step of Gauss-Jordan elimination in place, with an exchange of lines. */
+FUNCTION void eliminate(int size, const factor_rows_view *op, factor_thread *own, int k, LOCAL const real *from,
+                        LOCAL real *to, LOCAL real *exchanges)
+{
+    int best = k;
+    real pivot = from[k * size + k];
+    for (int line = 1; line < size; line++) {
+        real candidate = from[line * size + k];
+        if (line > k && fabs(candidate) > fabs(pivot))
+            best = line, pivot = candidate;
+    }
+    if (fabs(pivot) < SMALLEST_PIVOT)
+        pivot = lifted_pivot(op, own, k, pivot);
+    if (own->member == 0)
+        exchanges[k] = (real)best;
+    real reciprocal = 1 / pivot;
+    EACH_ELEMENT (at, own, size) {
+        int line = at / size, column = at % size, old_line = line == best ? k : line;
+        real scaled = (column == k ? 1 : from[best * size + column]) * reciprocal;
+        real kept = column == k ? 0 : from[old_line * size + column];
+        to[at] = line == k ? scaled : kept - from[old_line * size + k] * scaled;
+    }
+}
+
+/* Exchanges of lines come back as exchanges of the inverse's columns. */
+FUNCTION void store_inverse(int size, const factor_rows_view *op, const factor_thread *own, LOCAL const real *from,
+                            LOCAL real *to, LOCAL const real *exchanges)
+{
+    EACH_ELEMENT (at, own, size) {
+        int column = at % size;
+        for (int k = 0; k < size; k++) {
+            int other = (int)exchanges[k];
+            column = column == k ? other : column == other ? k : column;
+        }
+        to[at] = from[at - at % size + column];
+        op->values[(op->diagonal + own->lower.row) * size * size + at] = to[at];
+    }
+    if (own->member == 0)
+        op->lifted[own->lower.row] = (real)own->lifted;
+}
+
+/* A thread takes whole columns, so it can work in place. */
+FUNCTION void scale_upper(int size, const factor_rows_view *op, const factor_thread *own, LOCAL const real *inverse)
+{
+    int64_t team = team_threads(size);
+    for (int64_t at = own->lane * team + own->member; at < (int64_t)own->upper.count * size; at += own->lanes * team) {
+        GLOBAL real *column = op->values + (own->upper.first + at / size) * size * size + at % size;
+        real old[MAX_BLOCK_SIZE];
+        for (int j = 0; j < size; j++)
+            old[j] = column[(int64_t)j * size];
+        for (int line = 0; line < size; line++) {
+            real sum = 0;
+            for (int j = 0; j < size; j++)
+                sum += inverse[line * size + j] * old[j];
+            column[(int64_t)line * size] = sum;
+        }
+    }
+}
+
+FUNCTION void begin_row(int size, const factor_rows_view *op, block_step step, int thread, factor_thread *own)
+{
+    int team = thread / team_threads(size), log_lanes = THREADS_ARE_REAL ? step.log_lanes : 0;
+    own->member = thread % team_threads(size);
+    own->place = team >> log_lanes;
+    own->lanes = 1 << log_lanes;
+    own->lane = team & (own->lanes - 1);
+    own->lifted = 0;
+    own->lower = op->rows[step.first + own->place];
+    own->upper = op->upper_rows[step.first + own->place];
+}
+
+/* Leaves each row's inverse in local memory, and returns where they begin. */
+FUNCTION LOCAL real *invert_diagonals(int size, const factor_rows_view *op, factor_thread *threads, int count,
+                                      LOCAL real *shared)
+{
+    int area = size * size;
+    LOCAL real *from = shared, *to = shared + PIVOT_AREA, *exchanges = to + PIVOT_AREA;
+    EACH_THREAD (thread, count) {
+        const factor_thread *own = OWN(threads, thread);
+        if (own->lane == 0)
+            EACH_ELEMENT (at, own, size)
+                from[own->place * area + at] = op->values[(op->diagonal + own->lower.row) * area + at];
+    }
+    END_PHASE();
+    for (int k = 0; k <= size; k++) {
+        EACH_THREAD (thread, count) {
+            factor_thread *own = OWN(threads, thread);
+            int block = own->place * area, line = own->place * size;
+            if (own->lane == 0 && k < size)
+                eliminate(size, op, own, k, from + block, to + block, exchanges + line);
+            if (own->lane == 0 && k == size)
+                store_inverse(size, op, own, from + block, to + block, exchanges + line);
+        }
+        END_PHASE();
+        LOCAL real *written = to;
+        to = from;
+        from = written;
+    }
+    return from;
+}
+
+FUNCTION void factor_steps(int size, const factor_rows_view *op, int64_t group, LOCAL real *shared)
+{
+    factor_thread threads[THREAD_COPIES];
+    if (!op->early) {
+        AWAIT_PREVIOUS_KERNEL();
+    }
+    for (int64_t done = 0; done < op->run; done++) {
+        block_step step = op->steps[group * op->run + done];
+        int count = THREADS_ARE_REAL ? (step.rows << step.log_lanes) * team_threads(size) : step.rows;
+        EACH_THREAD (thread, count) {
+            begin_row(size, op, step, thread, OWN(threads, thread));
+            copy_row(size, op, OWN(threads, thread));
+        }
+        if (op->early && done == 0) {
+            AWAIT_PREVIOUS_KERNEL();
+        }
+        END_PHASE();
+        for (int32_t k = 0; k < step.longest; k++) {
+            EACH_THREAD (thread, count) {
+                const factor_thread *own = OWN(threads, thread);
+                if (k < own->lower.count)
+                    subtract_products(size, op, own, own->lower.first + k);
+            }
+            END_PHASE();
+        }
+        LOCAL const real *inverses = invert_diagonals(size, op, threads, count, shared);
+        EACH_THREAD (thread, count) {
+            const factor_thread *own = OWN(threads, thread);
+            scale_upper(size, op, own, &inverses[own->place * size * size]);
+        }
+        END_PHASE();
+    }
+}
+
+FUNCTION void factor_rows_run(const factor_rows_view *op, int64_t group, LOCAL real *shared)
+{
+    BY_SIZE((int)op->size, factor_steps, op, group, shared)
+}
+
+#endif
+#endif

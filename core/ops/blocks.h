@@ -1,0 +1,106 @@
+/* How matrices of square, row-major blocks reach a kernel. solver/linear/steps.c writes these formats. */
+#ifndef CANTLE_CORE_OPS_BLOCKS_H
+#define CANTLE_CORE_OPS_BLOCKS_H
+
+#include "core/ops/phases.h"
+
+#define MAX_BLOCK_SIZE 32
+
+/* A run of one row's blocks. */
+typedef struct __attribute__((aligned(16))) {
+    int32_t row, first, count;
+    int32_t unused;
+} block_row;
+
+/* The independent rows that a group takes at once. A row has 2^log_lanes teams, which share out its blocks. */
+typedef struct __attribute__((aligned(16))) {
+    int32_t first, rows; /* in the list of rows */
+    int32_t log_lanes;
+    int32_t longest; /* the most blocks in one of the rows */
+} block_step;
+
+/* A team has a thread for each element of a block, or for as many whole columns as a group can hold. */
+#define TEAM_COLUMNS(size) ((size) * (size) <= GROUP_SIZE ? (size) : GROUP_SIZE / (size))
+
+/* Each group walks `run` steps in turn. */
+#define STEP_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(const block_step, steps) \
+    INTEGER(run) \
+    ARRAY(const block_row, rows) \
+    ARRAY(const int32_t, index) /* each block's column */ \
+    INTEGER(size)
+
+/* A quantized line of a block is `size` + 1 bytes: the biased exponent of a float, which scales the others, and then
+ * the elements plus CODE_BIAS. */
+#define CODE_BIAS 128
+
+/* Quantizes lines of the blocks that `source` picks, or of all blocks where it is null. */
+#define quantize_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(uint8_t, codes) \
+    ARRAY(const real, from) \
+    ARRAY(const int32_t, source) \
+    INTEGER(size)
+DECLARE_FIELDS(quantize);
+
+/* Copies the elements of the blocks that `source` picks. */
+#define pick_blocks_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(real, to) \
+    ARRAY(const real, from) \
+    ARRAY(const int32_t, source) \
+    INTEGER(size)
+DECLARE_FIELDS(pick_blocks);
+
+#ifdef REAL_BITS
+
+/* Calls function(size, ...) with a constant for the common sizes, so that its loops unroll. OpenCL compiles on the
+ * user's machine, where nine copies would be waited for by every program. */
+#ifdef __OPENCL_VERSION__
+#define BY_SIZE(size, function, op, group, shared) function(size, op, group, shared);
+#else
+#define SIZE_CASE(size, function, ...) \
+    case size: \
+        function(size, __VA_ARGS__); \
+        break;
+#define BY_SIZE(size, function, ...) \
+    switch (size) { \
+        SIZE_CASE(1, function, __VA_ARGS__) \
+        SIZE_CASE(2, function, __VA_ARGS__) \
+        SIZE_CASE(3, function, __VA_ARGS__) \
+        SIZE_CASE(4, function, __VA_ARGS__) \
+        SIZE_CASE(5, function, __VA_ARGS__) \
+        SIZE_CASE(6, function, __VA_ARGS__) \
+        SIZE_CASE(7, function, __VA_ARGS__) \
+        SIZE_CASE(8, function, __VA_ARGS__) \
+    default: \
+        function(size, __VA_ARGS__); \
+    }
+#endif
+
+FUNCTION real decoded(GLOBAL const uint8_t *line, int column)
+{
+    return (real)((float)(line[1 + column] - CODE_BIAS) * float_of((uint32_t)line[0] << 23));
+}
+
+FUNCTION void quantize_apply(const quantize_view *op, int64_t line, real *totals)
+{
+    int64_t size = op->size, block = op->source ? op->source[line / size] : line / size;
+    GLOBAL const real *from = op->from + (block * size + line % size) * size;
+    GLOBAL uint8_t *codes = op->codes + line * (size + 1);
+    real largest = (real)0x1p-120F; /* keeps the scale a normal float */
+    for (int k = 0; k < size; k++)
+        largest = greater_or_nan(largest, fabs(from[k]));
+    uint32_t exponent = (bits_of((float)largest) >> 23 & 255);
+    codes[0] = (uint8_t)(exponent == 255 ? exponent : exponent - 6); /* what no float holds must not turn finite */
+    real scale = (real)float_of((uint32_t)codes[0] << 23);
+    for (int k = 0; k < size; k++)
+        codes[1 + k] = (uint8_t)(exponent == 255 ? 0 : (int)clamped(round(from[k] / scale), -128, 127) + CODE_BIAS);
+}
+
+FUNCTION void pick_blocks_apply(const pick_blocks_view *op, int64_t i, real *totals)
+{
+    int64_t area = op->size * op->size;
+    op->to[i] = op->from[op->source[i / area] * area + i % area];
+}
+
+#endif
+#endif

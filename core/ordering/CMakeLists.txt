@@ -1,0 +1,1 @@
+target_sources(cantle_objects PRIVATE graph.c groups.c rcm.c)

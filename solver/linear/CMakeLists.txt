@@ -1,0 +1,13 @@
+target_sources(cantle_objects PRIVATE
+  block_matrix.c
+  factors.c
+  fill.c
+  krylov.c
+  krylov_methods.c
+  preconditioner.c
+  schedule.c
+  square.c
+  steps.c
+  tiles.c
+  triangular.c
+)

@@ -1,0 +1,21 @@
+/* What stands behind the public block matrix. */
+#ifndef CANTLE_SOLVER_LINEAR_BLOCK_MATRIX_H
+#define CANTLE_SOLVER_LINEAR_BLOCK_MATRIX_H
+
+#include "solver/linear/steps.h"
+#include <cantle/linear.h>
+
+struct cantle_block_matrix {
+    cantle_device *device;
+    cantle_block_matrix_info info;
+    pool host;
+    csr pattern; /* of the blocks */
+    arena memory;
+    step_list product;
+    buffer index, values;
+};
+
+/* y = alpha A x + beta y */
+void queue_product(const cantle_block_matrix *a, double alpha, buffer x, double beta, buffer y);
+
+#endif

@@ -1,0 +1,13 @@
+/* The pattern of ILU(k) by levels of fill: A's entries and the diagonal have level 0, and eliminating entry (i, j) with
+ * (j, m) gives (i, m) the sum of their levels plus 1. */
+#ifndef CANTLE_SOLVER_LINEAR_FILL_H
+#define CANTLE_SOLVER_LINEAR_FILL_H
+
+#include "core/csr.h"
+#include "core/options.h"
+
+/* Keeps the entries of level `fill` and below, in sorted rows. Polls the interrupt callback. */
+cantle_status fill_pattern(const csr *a, int fill, const cantle_options *options, pool *owner, csr *out,
+                           cantle_error *error);
+
+#endif

@@ -1,0 +1,54 @@
+#include "solver/linear/square.h"
+
+#include "core/error.h"
+#include "core/ordering/graph.h"
+#include "core/ordering/rcm.h"
+#include "core/parallel.h"
+#include "core/sparse_import.h"
+#include <cantle/linear.h>
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+cantle_status import_square(const cantle_sparse *arrays, int threads, pool *owner, csr *out, cantle_error *error)
+{
+    TRY(sparse_check_description(arrays, error));
+    if (arrays->rows != arrays->cols)
+        return FAIL(error, CANTLE_BAD_INPUT, "the matrix must be square, not %" PRId64 " x %" PRId64, arrays->rows,
+                    arrays->cols);
+    return sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, threads, owner, out, error);
+}
+
+cantle_status check_range(double value, cantle_type precision, int64_t row, cantle_error *error)
+{
+    if (fabs(value) <= (precision == CANTLE_FP64 ? DBL_MAX : FLT_MAX))
+        return CANTLE_OK;
+    return FAIL(error, CANTLE_BAD_INPUT, "row %" PRId64 " (counting from 0) needs the number %g, which %s cannot hold",
+                row, value, precision == CANTLE_FP64 ? "fp64" : "fp32");
+}
+
+bool order_pattern(const csr *a, int64_t seeds, int32_t *order)
+{
+    pool scratch = {0};
+    csr graph;
+    bool made =
+        undirected_graph(a, &scratch, &graph) && reverse_cuthill_mckee(&graph, (int32_t)min_int(seeds, a->rows), order);
+    pool_release(&scratch);
+    return made;
+}
+
+cantle_status cantle_rcm(const cantle_sparse *arrays, int64_t seeds, int32_t *order, cantle_error *error)
+{
+    if (!order)
+        return FAIL(error, CANTLE_BAD_INPUT, "the order is NULL");
+    if (seeds < 1)
+        return FAIL(error, CANTLE_BAD_INPUT, "an ordering needs at least 1 seed, not %" PRId64, seeds);
+    pool scratch = {0};
+    csr a;
+    cantle_status status = import_square(arrays, 1, &scratch, &a, error);
+    if (status == CANTLE_OK && !order_pattern(&a, seeds, order))
+        status = OUT_OF_MEMORY(error, "an ordering");
+    pool_release(&scratch);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* Serial triangular solves and block factorisations, in fp64 and in the textbook's form. They share no code with the
+ * kernels, and the benchmarks use them too. */
+#ifndef CANTLE_TESTS_REFERENCE_SERIAL_SOLVES_H
+#define CANTLE_TESTS_REFERENCE_SERIAL_SOLVES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Sorted rows of row-major blocks; a size of 1 makes it CSR. */
+typedef struct {
+    int64_t rows, size;
+    const int64_t *start;
+    const int32_t *index;
+    double *value;
+} serial_blocks;
+
+/* Turns row-major right-hand sides into the solution, with one triangle of a CSR matrix. */
+void serial_substitute(const serial_blocks *a, bool upper, bool unit, int64_t columns, double *x);
+
+/* y = Ax */
+void serial_block_product(const serial_blocks *a, const double *x, double *y);
+
+/* Replaces a matrix that has every diagonal block by a unit lower L, the inverses of U's diagonal and the rest of U:
+ * those of ILU on its pattern, or without `eliminates` those of LU-SGS. */
+void serial_factor(const serial_blocks *a, bool eliminates);
+
+/* Solves LU x = x with those factors. */
+void serial_apply(const serial_blocks *factors, double *x);
+
+#endif
