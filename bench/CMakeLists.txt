@@ -3,6 +3,7 @@ target_sources(cantle_cli PRIVATE lp.c)
 target_sources(cantle_cli PRIVATE generators.c mkl.c plain_matrix.c product_race.c products.c stopwatch.c)
 target_sources(cantle_cli PRIVATE pagerank.c rank_baselines.c ${PROJECT_SOURCE_DIR}/tests/reference/ladder.c)
 target_sources(cantle_cli PRIVATE ilu.c solve_bench.c trsm.c ${PROJECT_SOURCE_DIR}/tests/reference/serial_solves.c)
+target_sources(cantle_cli PRIVATE seeds.c ${PROJECT_SOURCE_DIR}/core/ordering/indices.c ${PROJECT_SOURCE_DIR}/core/ordering/seeds.c)
 target_link_libraries(cantle_cli PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 
 # PageRank's baselines are a module, so that the program starts without CUDA. CUB is slow to compile, and so is built

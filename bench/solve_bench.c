@@ -105,12 +105,13 @@ static cantle_status bench_operand(solve_bench *bench, pattern_bench each, cantl
 /* An operand that fails is reported, and the rest still run. */
 cantle_status run_solve_bench(invocation *call, const char *list, pattern_bench each, cantle_error *error)
 {
-    solve_bench bench = {call, .ours = flag_or_default(call, "schedule"), .records = json_array()};
+    bool on_device = call->command->options >= TAKES_DEVICE_OPTIONS;
+    solve_bench bench = {call, .ours = on_device ? flag_or_default(call, "schedule") : NULL, .records = json_array()};
     show_log(call->options, false);
     cantle_status status = parse_counts(list, flag_or_default(call, list), &bench.numbers, error);
-    if (status == CANTLE_OK)
+    if (status == CANTLE_OK && on_device)
         status = stopwatch_open(call, &bench.watch, error);
-    if (status == CANTLE_OK && !call->json)
+    if (status == CANTLE_OK && on_device && !call->json)
         printf("%s (%s, %s) copies %.0f GB/s. Values are generated, with a dominant diagonal.\n",
                bench.watch.info->name, bench.watch.info->backend, bench.watch.precision_name,
                bench.watch.copy_rate / 1e9);

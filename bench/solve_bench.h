@@ -1,4 +1,4 @@
-/* What `bench trsm` and `bench ilu` share. */
+/* What `bench trsm`, `bench ilu` and `bench seeds` share. */
 #ifndef CANTLE_BENCH_SOLVE_BENCH_H
 #define CANTLE_BENCH_SOLVE_BENCH_H
 

@@ -49,7 +49,7 @@ struct invocation {
 
 extern const command solve_command, devices_command, info_command, convert_command, selftest_command, bench_lp_command;
 extern const command pagerank_command, bench_spmv_command, bench_spmm_command, bench_pagerank_command;
-extern const command linsolve_command, bench_trsm_command, bench_ilu_command;
+extern const command linsolve_command, bench_trsm_command, bench_ilu_command, bench_seeds_command;
 extern const command *const commands[]; /* up to a NULL */
 
 /* Fills `flags`, which has room for MAX_FLAGS, with all that `subject` takes, and returns their count. */

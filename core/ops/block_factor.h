@@ -52,30 +52,35 @@ FUNCTION int team_threads(int size)
 #define EACH_ELEMENT(at, own, size) \
     for (int at = THREADS_ARE_REAL ? (own)->member : 0; at < (size) * (size); at += team_threads(size))
 
-FUNCTION void copy_blocks(int size, const factor_rows_view *op, const factor_thread *own, int32_t first, int32_t count)
+/* The row's k-th block, with the diagonal last; -1 past that. */
+FUNCTION int32_t block_in_row(const factor_rows_view *op, const factor_thread *own, int32_t k)
 {
+    int32_t past = k - own->lower.count;
+    if (past < own->upper.count)
+        return past < 0 ? own->lower.first + k : own->upper.first + past;
+    return past == own->upper.count ? (int32_t)op->diagonal + own->lower.row : -1;
+}
+
+FUNCTION void copy_row(int size, const factor_rows_view *op, const factor_thread *own)
+{
+    int32_t count = own->lower.count + own->upper.count + 1;
     EACH_ELEMENT (at, own, size)
         for (int32_t begin = own->lane; begin < count; begin += COPY_BATCH * own->lanes) {
-            int32_t source[COPY_BATCH];
+            int32_t block[COPY_BATCH], source[COPY_BATCH];
             real element[COPY_BATCH];
             UNROLLED
-            for (int k = 0; k < COPY_BATCH; k++)
-                source[k] = begin + k * own->lanes < count ? op->source[first + begin + k * own->lanes] : -1;
+            for (int k = 0; k < COPY_BATCH; k++) {
+                block[k] = block_in_row(op, own, begin + k * own->lanes);
+                source[k] = block[k] >= 0 ? op->source[block[k]] : -1;
+            }
             UNROLLED
             for (int k = 0; k < COPY_BATCH; k++)
                 element[k] = source[k] >= 0 ? op->a[(int64_t)source[k] * size * size + at] : 0;
             UNROLLED
             for (int k = 0; k < COPY_BATCH; k++)
-                if (begin + k * own->lanes < count)
-                    op->values[(int64_t)(first + begin + k * own->lanes) * size * size + at] = element[k];
+                if (block[k] >= 0)
+                    op->values[(int64_t)block[k] * size * size + at] = element[k];
         }
-}
-
-FUNCTION void copy_row(int size, const factor_rows_view *op, const factor_thread *own)
-{
-    copy_blocks(size, op, own, own->lower.first, own->lower.count);
-    copy_blocks(size, op, own, own->upper.first, own->upper.count);
-    copy_blocks(size, op, own, (int32_t)op->diagonal + own->lower.row, 1);
 }
 
 FUNCTION void subtract_products(int size, const factor_rows_view *op, const factor_thread *own, int32_t lower)
@@ -188,6 +193,8 @@ FUNCTION void begin_row(int size, const factor_rows_view *op, block_step step, i
     own->lifted = 0;
     own->lower = op->rows[step.first + own->place];
     own->upper = op->upper_rows[step.first + own->place];
+    if (own->member < own->lower.count)
+        FETCH_SOON(op->updates + op->update_start[own->lower.first + own->member]);
 }
 
 /* Leaves each row's inverse in local memory, and returns where they begin. */
@@ -256,7 +263,7 @@ FUNCTION void factor_steps(int size, const factor_rows_view *op, int64_t group, 
 
 FUNCTION void factor_rows_run(const factor_rows_view *op, int64_t group, LOCAL real *shared)
 {
-    BY_SIZE((int)op->size, factor_steps, op, group, shared)
+    BY_SIZE(true, (int)op->size, factor_steps, op, group, shared)
 }
 
 #endif

@@ -23,9 +23,14 @@ DECLARE_FIELDS(sweep_teams);
 #define sweep_teams_SHARED (2 * GROUP_SIZE)
 #define HELD_BLOCKS 8 /* a thread loads its element of so many blocks before x is ready */
 
+/* The same for a run of one step, which needs fewer registers. */
+#define sweep_level_FIELDS sweep_teams_FIELDS
+SHARE_FIELDS(sweep_level, sweep_teams);
+#define sweep_level_SHARED sweep_teams_SHARED
+
 /* The same with a thread a row, which suits a CPU. */
 #define sweep_rows_FIELDS sweep_teams_FIELDS
-DECLARE_FIELDS(sweep_rows);
+SHARE_FIELDS(sweep_rows, sweep_teams);
 #define sweep_rows_SHARED 1
 
 #ifdef REAL_BITS
@@ -72,6 +77,8 @@ FUNCTION void hold_blocks(int size, const sweep_teams_view *op, block_step step,
         if (block < row.count)
             own->element[k] = block_element(op->values, op->codes, size, row.first + block, own->line, own->column);
     }
+    if (row.row >= 0 && own->column == 0 && op->inside + op->outside != 0)
+        FETCH_SOON(op->y + (int64_t)row.row * size + own->line);
     own->next_inverse = 0;
     if (op->inverses && row.row >= 0)
         own->next_inverse = block_element(op->inverses, 0, size, row.row, own->line, own->column);
@@ -125,7 +132,7 @@ FUNCTION void store_line(int size, const sweep_teams_view *op, const sweep_threa
     op->y[(int64_t)own->row.row * size + own->line] = op->outside * own->old + sum;
 }
 
-FUNCTION void begin_sweep(int size, const sweep_teams_view *op, GLOBAL const block_step *steps, int thread,
+FUNCTION void begin_sweep(int size, const sweep_teams_view *op, GLOBAL const block_step *steps, int run, int thread,
                           sweep_thread *own)
 {
     int columns = TEAM_COLUMNS(size);
@@ -133,8 +140,8 @@ FUNCTION void begin_sweep(int size, const sweep_teams_view *op, GLOBAL const blo
     own->line = thread / columns - own->team * size;
     own->column = thread % columns;
     own->step = steps[0];
-    own->next_step = steps[op->run > 1 ? 1 : 0];
-    own->later_step = steps[op->run > 2 ? 2 : 0];
+    own->next_step = steps[run > 1 ? 1 : 0];
+    own->later_step = steps[run > 2 ? 2 : 0];
     own->row = row_in(op->rows, own->step, own->team);
     own->next_row = row_in(op->rows, own->next_step, own->team);
     hold_blocks(size, op, own->step, own->row, own);
@@ -152,16 +159,16 @@ FUNCTION void advance_sweep(const sweep_teams_view *op, GLOBAL const block_step 
         own->later_step = steps[3];
 }
 
-FUNCTION void sweep_by_teams(int size, const sweep_teams_view *op, int64_t group, LOCAL real *shared)
+FUNCTION void sweep_by_teams(int size, const sweep_teams_view *op, int run, int64_t group, LOCAL real *shared)
 {
     int team_size = size * TEAM_COLUMNS(size);
-    GLOBAL const block_step *steps = op->steps + group * op->run;
+    GLOBAL const block_step *steps = op->steps + group * run;
     LOCAL real *last_shares = shared + (op->inverses ? GROUP_SIZE : 0);
     sweep_thread threads[THREAD_COPIES];
     EACH_THREAD (thread, GROUP_SIZE)
-        begin_sweep(size, op, steps, thread, OWN(threads, thread));
+        begin_sweep(size, op, steps, run, thread, OWN(threads, thread));
     AWAIT_PREVIOUS_KERNEL();
-    for (int steps_left = (int)op->run; steps_left > 0; steps_left--, steps++) {
+    for (int steps_left = run; steps_left > 0; steps_left--, steps++) {
         EACH_THREAD (thread, GROUP_SIZE) {
             sweep_thread *own = OWN(threads, thread);
             shared[thread] = share_of_sum(size, op, own);
@@ -188,7 +195,12 @@ FUNCTION void sweep_by_teams(int size, const sweep_teams_view *op, int64_t group
 
 FUNCTION void sweep_teams_run(const sweep_teams_view *op, int64_t group, LOCAL real *shared)
 {
-    BY_SIZE((int)op->size, sweep_by_teams, op, group, shared)
+    BY_SIZE(THREADS_ARE_REAL, (int)op->size, sweep_by_teams, op, (int)op->run, group, shared)
+}
+
+FUNCTION void sweep_level_run(const sweep_level_view *op, int64_t group, LOCAL real *shared)
+{
+    BY_SIZE(THREADS_ARE_REAL, (int)op->size, sweep_by_teams, op, 1, group, shared)
 }
 
 FUNCTION void sweep_row(int size, const sweep_rows_view *op, block_row row, bool quantized)
@@ -237,7 +249,7 @@ FUNCTION void sweep_by_rows(int size, const sweep_rows_view *op, int64_t group, 
 
 FUNCTION void sweep_rows_run(const sweep_rows_view *op, int64_t group, LOCAL real *shared)
 {
-    BY_SIZE((int)op->size, sweep_by_rows, op, group, shared)
+    BY_SIZE(!THREADS_ARE_REAL, (int)op->size, sweep_by_rows, op, group, shared)
 }
 
 #endif

@@ -52,17 +52,17 @@ DECLARE_FIELDS(pick_blocks);
 
 #ifdef REAL_BITS
 
-/* Calls function(size, ...) with a constant for the common sizes, so that its loops unroll. OpenCL compiles on the
- * user's machine, where nine copies would be waited for by every program. */
+/* Calls function(size, ...), and where `tuned` with a constant for the common sizes, so that its loops unroll. OpenCL
+ * compiles on the user's machine, where nine copies would be waited for by every program. */
 #ifdef __OPENCL_VERSION__
-#define BY_SIZE(size, function, op, group, shared) function(size, op, group, shared);
+#define BY_SIZE(tuned, size, function, ...) function(size, __VA_ARGS__);
 #else
 #define SIZE_CASE(size, function, ...) \
     case size: \
         function(size, __VA_ARGS__); \
         break;
-#define BY_SIZE(size, function, ...) \
-    switch (size) { \
+#define BY_SIZE(tuned, size, function, ...) \
+    switch ((tuned) ? (size) : 0) { \
         SIZE_CASE(1, function, __VA_ARGS__) \
         SIZE_CASE(2, function, __VA_ARGS__) \
         SIZE_CASE(3, function, __VA_ARGS__) \

@@ -56,8 +56,10 @@
 #define PHASED(X) \
     X(solve_level, 0) \
     X(solve_tiles, 0) \
+    X(solve_tile, 0) \
     X(solve_rows, 0) \
     X(sweep_teams, 0) \
+    X(sweep_level, 0) \
     X(sweep_rows, 0) \
     X(factor_rows, 0)
 

@@ -11,7 +11,11 @@
 
 #include "core/ops/layout.h"
 
-#ifdef REAL_BITS
+/* Declares an operation with the very arguments of another, so that they can share functions. */
+#ifndef REAL_BITS
+#define SHARE_FIELDS(name, other) typedef other##_args name##_args
+#else
+#define SHARE_FIELDS(name, other) typedef other##_view name##_view
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #ifdef THREAD_ID

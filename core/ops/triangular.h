@@ -41,6 +41,11 @@ DECLARE_FIELDS(solve_level);
 DECLARE_FIELDS(solve_tiles);
 #define solve_tiles_SHARED (RING_TILES * GROUP_SIZE)
 
+/* The same for a run of one tile, which needs fewer registers. */
+#define solve_tile_FIELDS solve_tiles_FIELDS
+SHARE_FIELDS(solve_tile, solve_tiles);
+#define solve_tile_SHARED GROUP_SIZE
+
 /* Plain substitution through CSR rows that end with their diagonal. A group is one thread with `width` columns. */
 #define solve_rows_FIELDS(ARRAY, INTEGER, REAL) \
     ARRAY(const int64_t, start) \
@@ -141,14 +146,14 @@ typedef struct {
 
 #define HINTED_TILES 4 /* how far ahead b is asked for: the latency of DRAM is that of a few tiles */
 
-FUNCTION void begin_run(const solve_tiles_view *op, int64_t group, int thread, tile_thread *own)
+FUNCTION void begin_run(const solve_tiles_view *op, int run, int64_t group, int thread, tile_thread *own)
 {
     int log_lanes = (int)op->log_lanes, tile_slots = GROUP_SIZE >> log_lanes;
-    own->at = (uint32_t)group / (uint32_t)op->slices * op->run * tile_slots + (thread >> log_lanes);
+    own->at = (uint32_t)group / (uint32_t)op->slices * (int64_t)run * tile_slots + (thread >> log_lanes);
     own->column = ((int64_t)((uint32_t)group % (uint32_t)op->slices) << log_lanes) + (thread & ((1 << log_lanes) - 1));
     own->next_slot = op->slots[own->at];
     own->next_weights = load_weights(op->weights, own->at);
-    own->later_slot = op->slots[own->at + (op->run > 1 ? tile_slots : 0)];
+    own->later_slot = op->slots[own->at + (run > 1 ? tile_slots : 0)];
     own->distant_row = -1;
 }
 
@@ -185,13 +190,13 @@ FUNCTION real finish_slot(const tile_thread *own, int log_lanes, LOCAL const rea
     return add_terms(own->sum, &own->weights, &recent);
 }
 
-FUNCTION void solve_tiles_run(const solve_tiles_view *op, int64_t group, LOCAL real *ring)
+FUNCTION void walk_tiles(const solve_tiles_view *op, int run, int64_t group, LOCAL real *ring)
 {
-    int log_lanes = (int)op->log_lanes, run = (int)op->run;
+    int log_lanes = (int)op->log_lanes;
     tile_thread threads[THREAD_COPIES];
     EACH_THREAD (thread, GROUP_SIZE) {
         tile_thread *own = OWN(threads, thread);
-        begin_run(op, group, thread, own);
+        begin_run(op, run, group, thread, own);
         AWAIT_PREVIOUS_KERNEL();
         own->operands = gather_operands(&own->next_slot, op->b, op->x, own->column, op->columns);
     }
@@ -211,6 +216,16 @@ FUNCTION void solve_tiles_run(const solve_tiles_view *op, int64_t group, LOCAL r
             END_PHASE();
         }
     }
+}
+
+FUNCTION void solve_tiles_run(const solve_tiles_view *op, int64_t group, LOCAL real *ring)
+{
+    walk_tiles(op, (int)op->run, group, ring);
+}
+
+FUNCTION void solve_tile_run(const solve_tile_view *op, int64_t group, LOCAL real *ring)
+{
+    walk_tiles(op, 1, group, ring);
 }
 
 /* `count` is a constant. */

@@ -1,1 +1,1 @@
-target_sources(cantle_objects PRIVATE graph.c groups.c rcm.c)
+target_sources(cantle_objects PRIVATE graph.c groups.c indices.c rcm.c seeds.c)

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_LIST = 48 }; /* below this, insertion beats qsort */
-
 bool pattern_allocate(pool *owner, int32_t rows, int64_t nnz, csr *out)
 {
     *out = (csr){rows, rows, POOL_ARRAY(owner, int64_t, (int64_t)rows + 1), POOL_ARRAY(owner, int32_t, nnz), NULL};
@@ -74,40 +72,8 @@ bool pattern_permute(const csr *a, const int32_t *order, pool *owner, csr *out)
     return true;
 }
 
-int64_t first_at_least(const int32_t *index, int64_t first, int64_t end, int32_t column)
-{
-    while (first < end) {
-        int64_t middle = first + (end - first) / 2;
-        bool before = index[middle] < column;
-        first = before ? middle + 1 : first;
-        end = before ? end : middle;
-    }
-    return first;
-}
-
 int64_t find_entry(const csr *a, int32_t row, int32_t column)
 {
     int64_t at = first_at_least(a->index, a->start[row], a->start[row + 1], column);
     return at < a->start[row + 1] && a->index[at] == column ? at : -1;
-}
-
-static int compare_indices(const void *left, const void *right)
-{
-    int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
-    return (a > b) - (a < b);
-}
-
-void sort_indices(int32_t *index, int64_t count)
-{
-    if (count >= SHORT_LIST) {
-        qsort(index, (size_t)count, sizeof *index, compare_indices);
-        return;
-    }
-    for (int64_t k = 1; k < count; k++) {
-        int32_t held = index[k];
-        int64_t at = k;
-        for (; at > 0 && index[at - 1] > held; at--)
-            index[at] = index[at - 1];
-        index[at] = held;
-    }
 }

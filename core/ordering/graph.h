@@ -4,6 +4,7 @@
 #define CANTLE_CORE_ORDERING_GRAPH_H
 
 #include "core/csr.h"
+#include "core/ordering/indices.h"
 
 /* Only start[0] is set, and there are no values. */
 bool pattern_allocate(pool *owner, int32_t rows, int64_t nnz, csr *out);
@@ -14,12 +15,7 @@ bool undirected_graph(const csr *a, pool *owner, csr *out);
 /* Renumbers rows and columns: row k of the result is row order[k] of `a`. */
 bool pattern_permute(const csr *a, const int32_t *order, pool *owner, csr *out);
 
-/* The first entry from `first` to before `end` whose index is at least `column`, or else `end`. */
-int64_t first_at_least(const int32_t *index, int64_t first, int64_t end, int32_t column);
-
 /* The entry at a position, or -1. */
 int64_t find_entry(const csr *a, int32_t row, int32_t column);
-
-void sort_indices(int32_t *index, int64_t count);
 
 #endif

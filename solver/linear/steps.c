@@ -105,8 +105,10 @@ void request_product_steps(const csr *pattern, int block_size, schedule_choice s
 void queue_sweep(cantle_device *device, const step_list *list, sweep_teams_args args)
 {
     int64_t area = (int64_t)list->block_size * list->block_size;
-    for (const step_stage *stage = list->stages; stage < list->stages + list->stage_count; stage++)
-        QUEUE_STAGE(args, list->by_rows ? OP_sweep_rows : OP_sweep_teams, args.y.type, stage > list->stages, 4 * area);
+    for (const step_stage *stage = list->stages; stage < list->stages + list->stage_count; stage++) {
+        op_id id = list->by_rows ? OP_sweep_rows : stage->is_run ? OP_sweep_teams : OP_sweep_level;
+        QUEUE_STAGE(args, id, args.y.type, stage > list->stages, 4 * area);
+    }
 }
 
 void queue_factor(cantle_device *device, const step_list *list, factor_rows_args args, bool by_levels)

@@ -251,6 +251,6 @@ void queue_tiles(cantle_device *device, const tiling *tiles, buffer slots, buffe
                                  .slices = divide_up(columns, 1 << tiles->log_lanes), .log_lanes = tiles->log_lanes,
                                  .run = stage->is_run ? others : 1};
         device_phased(device, (stage->is_run ? 1 : others) * rest.slices, others * tile_work,
-                      &(operation){OP_solve_tiles, x.type, &rest, true});
+                      &(operation){stage->is_run ? OP_solve_tiles : OP_solve_tile, x.type, &rest, true});
     }
 }

@@ -120,3 +120,25 @@ void serial_apply(const serial_blocks *factors, double *x)
         multiply_add(size, 1, 1, block_at(factors, k), rest, x + i * size);
     }
 }
+
+int32_t serial_seeds(const serial_blocks *graph, int32_t wanted, int32_t *seeds, int32_t *distance, int32_t *queue)
+{
+    for (int32_t count = 1; count < wanted; count++) {
+        memset(distance, -1, (size_t)graph->rows * sizeof *distance);
+        int32_t end = 0;
+        for (; end < count; end++)
+            distance[queue[end] = seeds[end]] = 0;
+        for (int32_t head = 0; head < end; head++) {
+            int32_t point = queue[head], next = distance[point] + 1;
+            for (int64_t k = graph->start[point]; k < graph->start[point + 1]; k++)
+                if (distance[graph->index[k]] < 0)
+                    distance[queue[end++] = graph->index[k]] = next;
+        }
+        if (end == count)
+            return count;
+        seeds[count] = queue[end - 1];
+        for (int32_t k = end - 1; distance[queue[k]] == distance[seeds[count]]; k--)
+            seeds[count] = queue[k] < seeds[count] ? queue[k] : seeds[count];
+    }
+    return wanted;
+}

@@ -27,4 +27,8 @@ void serial_factor(const serial_blocks *a, bool eliminates);
 /* Solves LU x = x with those factors. */
 void serial_apply(const serial_blocks *factors, double *x);
 
+/* Farthest-point sampling from seeds[0] in a symmetric pattern, with a new search from all seeds so far for each.
+ * `distance` and `queue` are scratch, a place for each row. Returns how many seeds there are. */
+int32_t serial_seeds(const serial_blocks *graph, int32_t wanted, int32_t *seeds, int32_t *distance, int32_t *queue);
+
 #endif
