@@ -36,7 +36,7 @@ class Products(ProgramTest):
         self.assertTrue(all(1e-9 < record["error"] < 1e-5 for record in records))
 
     def test_a_bad_operand_does_not_stop_the_rest(self):
-        bad = {"no.mtx": "no.mtx", "grid:5": "generators are", "random:0": "KIND:ROWS", "stencil:9:4": "5, 7 or 27"}
+        bad = {"no.mtx": "no.mtx", "grid:5": "generators are", "random:0": "KIND:ROWS", "stencil:9:4": "15 or 27"}
         done = self.cantle("bench", "spmv", *bad, "random:9", "--spmv", "block", *ON_CPU, status=2)
         self.assertEqual([cause for cause in bad.values() if cause not in done.stderr], [])
         self.assertIn("* block", done.stdout)
