@@ -64,6 +64,8 @@ static cantle_status take_step(pdhg *p, double moves[SIDE_COUNT], cantle_error *
         attempted = pace->step;
         TRY(attempt(p, moves, &longest, error));
         pace->step = fmin((1 - pow(count, -0.3)) * longest, (1 + pow(count, -0.6)) * attempted);
+        if (follows_ray(&p->course)) /* a ray allows any step, but only a steady one settles on it */
+            pace->step = fmin(pace->step, SAFE_STEP);
     }
     for (side_id side = 0; side < SIDE_COUNT; side++)
         device_swap(p->device, &p->side[side].current, &p->side[side].next);

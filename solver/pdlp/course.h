@@ -74,6 +74,8 @@ bool must_retreat(pdhg_course *c);
 /* From the squared scaled norms of the costs and of the row bounds. */
 double first_weight(const double squares[SIDE_COUNT]);
 bool restart_is_due(const pdhg_course *c);
+/* Whether either side's point is flying off. */
+bool follows_ray(const pdhg_course *c);
 /* Whether a restart scales the lines anew. The travel is then measured anew too, before the weight follows it. */
 bool restart_adapts_steps(const pdhg_course *c);
 /* Counts a restart. */

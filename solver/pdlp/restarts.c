@@ -13,6 +13,11 @@
 #define CLASSIC_WEIGHT_GAIN 0.5
 #define LONGEST_WEIGHT_MOVE 2
 
+/* A larger weight lowers the primal residual at the dual one's expense, so it also leans towards the one that lags. */
+#define BALANCE_GAIN 0.15
+#define LONGEST_BALANCE 6
+#define SETTLED_EXCESS 1e-3
+
 /* A distance under this share of the point's size is rounding. */
 #define NOISE_FP64 3e-14
 #define NOISE_FP32 3e-8
@@ -49,15 +54,32 @@ static bool runs_away(const pdhg_course *c, side_id side)
            c->motion.travel[side] > RUNAWAY_SHARE * c->motion.size[side];
 }
 
+bool follows_ray(const pdhg_course *c)
+{
+    return runs_away(c, ROWS) || runs_away(c, COLUMNS);
+}
+
 bool restart_adapts_steps(const pdhg_course *c)
 {
-    return c->settings->method == METHOD_HALPERN && !runs_away(c, ROWS) && !runs_away(c, COLUMNS);
+    return c->settings->method == METHOD_HALPERN && !follows_ray(c);
 }
 
 static double distance_travelled(const pdhg_course *c, side_id side)
 {
     double noise = c->settings->precision == CANTLE_FP64 ? NOISE_FP64 : NOISE_FP32;
     return sqrt(c->motion.travel[side]) + noise * sqrt(c->motion.size[side]);
+}
+
+static double limited(double value, double magnitude)
+{
+    return fmin(fmax(value, -magnitude), magnitude);
+}
+
+static double imbalance(const pdhg_course *c)
+{
+    double primal = error_excess(&c->state.figures, &c->goal, PRIMAL_ERROR) + SETTLED_EXCESS;
+    double dual = error_excess(&c->state.figures, &c->goal, DUAL_ERROR) + SETTLED_EXCESS;
+    return limited(log(primal / dual), LONGEST_BALANCE);
 }
 
 void update_weight(pdhg_course *c)
@@ -67,9 +89,9 @@ void update_weight(pdhg_course *c)
     double ratio = distance_travelled(c, ROWS) / distance_travelled(c, COLUMNS);
     if (!isnormal(ratio))
         return;
-    double move = log(ratio / pace->weight);
+    double error = log(ratio / pace->weight), move = WEIGHT_GAIN * (error + BALANCE_GAIN * imbalance(c));
     if (c->settings->method == METHOD_CLASSIC)
-        pace->weight *= exp(CLASSIC_WEIGHT_GAIN * move);
+        pace->weight *= exp(CLASSIC_WEIGHT_GAIN * error);
     else if (!runs_away(c, move > 0 ? ROWS : COLUMNS))
-        pace->weight *= exp(copysign(fmin(WEIGHT_GAIN * fabs(move), LONGEST_WEIGHT_MOVE), move));
+        pace->weight *= exp(limited(move, LONGEST_WEIGHT_MOVE));
 }
