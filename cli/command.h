@@ -47,7 +47,8 @@ struct invocation {
     int exit_status;
 };
 
-extern const command solve_command, devices_command, info_command, convert_command, selftest_command, bench_lp_command;
+extern const command solve_command, devices_command, info_command, convert_command, selftest_command;
+extern const command bench_lp_command, bench_resolve_command, bench_growth_command;
 extern const command pagerank_command, bench_spmv_command, bench_spmm_command, bench_pagerank_command;
 extern const command linsolve_command, bench_trsm_command, bench_ilu_command, bench_seeds_command;
 extern const command *const commands[]; /* up to a NULL */

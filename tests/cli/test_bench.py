@@ -36,3 +36,22 @@ class BenchLp(ProgramTest):
         self.assertEqual([row["file"], row["status"]], ["'" + name, "optimal"])
         self.assert_close([float(row["objective"])], [BAKERY_OBJECTIVE])
         self.assertLessEqual(float(row["iterate"]), float(row["solve"]))
+
+
+class BenchGrowth(ProgramTest):
+    def test_each_size_is_built_and_run(self):
+        runs = self.report("bench", "growth", "4e5", "500000", "--backend", "cpu", "--iteration-limit", "2", status=1)
+        self.assertEqual([(run["nnz"], run["iterations"]) for run in runs], [(400000, 2), (500000, 2)])
+
+    def test_a_size_out_of_range_is_refused(self):
+        for size in "12", "1e18", "many", "nan":
+            self.assertIn("count of nonzeros", self.cantle("bench", "growth", size, status=2).stderr)
+
+
+class BenchResolve(ProgramTest):
+    def test_both_changes_are_timed_beside_a_cold_solve(self):
+        report = self.report("bench", "resolve", BAKERY, "--reusable", "on", "--tol", "1e-8")
+        self.assertEqual([run["change"] for run in report["runs"]], ["costs", "rhs"])
+        for run in report["runs"]:
+            self.assertEqual([run["cold"]["status"], run["live"]["status"]], ["optimal", "optimal"])
+            self.assertAlmostEqual(report[run["change"]], run["live"]["seconds"] / run["cold"]["seconds"])

@@ -215,6 +215,7 @@ int main(void)
         WITH_EACH_PRESOLVE(near_start_saves_iterations),
         WITH_EACH_PRESOLVE(updates_agree_with_fresh_solves),
         WITH(updates_agree_with_fresh_solves, "reusable=on precision=mixed"),
+        WITH(updates_agree_with_fresh_solves, "presolve=off method=classic"),
         WITH(starts_from_either_half_or_from_far_away, "presolve=off method=classic"),
         WITH(update_keeps_the_scaling_where_promised, "presolve=off method=classic"),
         WITH_EACH_PRESOLVE(updates_lead_into_and_out_of_each_outcome),
