@@ -9,6 +9,8 @@
 /* They declare these only for nvcc. */
 #define hipStreamBeginCapture(...) hipCUDAErrorTohipError(cudaStreamBeginCapture(__VA_ARGS__))
 #define hipStreamEndCapture(...) hipCUDAErrorTohipError(cudaStreamEndCapture(__VA_ARGS__))
+#define hipStreamIsCapturing(...) hipCUDAErrorTohipError(cudaStreamIsCapturing(__VA_ARGS__))
+#define hipStreamCaptureStatus cudaStreamCaptureStatus /* as the tag of an enum, too */
 #define hipGraphInstantiateWithFlags(...) hipCUDAErrorTohipError(cudaGraphInstantiateWithFlags(__VA_ARGS__))
 #define hipGraphLaunch(...) hipCUDAErrorTohipError(cudaGraphLaunch(__VA_ARGS__))
 #define hipGraphDestroy(graph) hipCUDAErrorTohipError(cudaGraphDestroy(graph))
