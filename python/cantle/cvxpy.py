@@ -1,0 +1,112 @@
+"""Cantle as a CVXPY solver: `problem.solve(solver=cantle.cvxpy.CANTLE(), tol=1e-6)`."""
+
+from typing import Any
+
+import numpy as np
+from cvxpy import settings
+from cvxpy.error import SolverError
+from cvxpy.reductions.solution import Solution, failure_solution
+from cvxpy.reductions.solvers import utilities
+from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
+
+from ._errors import InputError
+from ._front_end import Answer, answer, solver_options
+from ._model import Model
+from ._options import OptionValue
+
+__all__ = ["CANTLE"]
+
+_STATUSES = {
+    "optimal": settings.OPTIMAL,
+    "infeasible": settings.INFEASIBLE,
+    "unbounded": settings.UNBOUNDED,
+    "infeasible_or_unbounded": settings.INFEASIBLE_OR_UNBOUNDED,
+    "time_limit": settings.USER_LIMIT,
+    "iteration_limit": settings.USER_LIMIT,
+    "numerical_error": settings.SOLVER_ERROR,
+}
+
+
+def _model(data: dict[str, Any]) -> Model:
+    """CVXPY's rows are equalities and then upper bounds."""
+    matrix, bound = data[settings.A], data[settings.B]
+    rows, cols = matrix.shape
+    lower, upper = (
+        np.full(cols, default) if data.get(key) is None else np.array(data[key], dtype=float)
+        for key, default in ((settings.LOWER_BOUNDS, -np.inf), (settings.UPPER_BOUNDS, np.inf))
+    )
+    booleans = [int(index[0]) for index in data[settings.PARAM_PROB].x.boolean_idx]
+    lower[booleans], upper[booleans] = np.maximum(lower[booleans], 0), np.minimum(upper[booleans], 1)
+    row_lower = np.where(np.arange(rows) < data[ConicSolver.DIMS].zero, bound, -np.inf)
+    return Model(
+        matrix,
+        data[settings.C],
+        row_lower=row_lower,
+        row_upper=bound,
+        col_lower=lower,
+        col_upper=upper,
+        offset=data[settings.OFFSET],
+    )
+
+
+class CANTLE(ConicSolver):
+    """Takes Cantle's options, here or as arguments of `Problem.solve`. `solver_stats.extra_stats` is the `Result`."""
+
+    BOUNDED_VARIABLES = True
+    MIP_CAPABLE = True  # so that the option `relax` can decide
+    MI_SUPPORTED_CONSTRAINTS = ConicSolver.SUPPORTED_CONSTRAINTS
+
+    def __init__(self, **options: OptionValue) -> None:
+        super().__init__()
+        self._options = options
+
+    def name(self) -> str:
+        return "CANTLE"
+
+    def import_solver(self) -> None:
+        """It is imported already."""
+
+    def cite(self, data: object) -> str:
+        return "@misc{cantle, title = {Cantle: sparse kernels and a linear-programming solver for any GPU}}"
+
+    def apply(self, problem: Any) -> tuple[dict[str, Any], Any]:
+        data, inverse_data = super().apply(problem)
+        data[settings.OFFSET] = float(inverse_data[settings.OFFSET])  # the relative gap depends on it
+        return data, inverse_data
+
+    def solve_via_data(
+        self,
+        data: dict[str, Any],
+        warm_start: bool,
+        verbose: bool,
+        solver_opts: dict[str, OptionValue],
+        solver_cache: dict[str, Any] | None = None,
+    ) -> Answer:
+        given = {"verbose": verbose or None, **self._options, **solver_opts}
+        given.pop("use_quad_obj", None)  # CVXPY's own
+        try:
+            options = solver_options(given, data[settings.PARAM_PROB].is_mixed_integer())
+        except InputError as refusal:
+            raise SolverError(str(refusal)) from None
+        model, cache = _model(data), {} if solver_cache is None else solver_cache
+        last = cache.get(self.name()) if warm_start else None
+        fits = last is not None and (len(last.y), len(last.x)) == model.shape
+        found = answer(model, options, (last.x, last.y) if last and fits else None)
+        cache[self.name()] = found.result if found.has_point else None
+        return found
+
+    def invert(self, found: Answer, inverse_data: Any) -> Solution:
+        result, status = found.result, _STATUSES[found.verdict]
+        statistics = {
+            settings.SOLVE_TIME: result.seconds,
+            settings.NUM_ITERS: result.iterations,
+            settings.EXTRA_STATS: result,
+        }
+        multipliers = result.y if found.has_point else result.dual_ray
+        if multipliers is None:
+            return failure_solution(status, statistics)
+        constraints = inverse_data[self.EQ_CONSTR] + inverse_data[self.NEQ_CONSTR]
+        duals = utilities.get_dual_values(0 - multipliers, utilities.extract_dual_value, constraints)
+        if not found.has_point:
+            return Solution(status, np.inf, {}, duals, statistics)
+        return Solution(status, result.objective, {inverse_data[self.VAR_ID]: result.x}, duals, statistics)

@@ -1,0 +1,94 @@
+"""Cantle as a PuLP solver: `problem.solve(cantle.pulp.CANTLE(tol=1e-6))`."""
+
+from typing import Any
+
+import pulp
+
+from ._errors import InputError
+from ._front_end import Answer, answer, solver_options
+from ._model import Model
+from ._options import OptionValue
+from ._rows import Rows
+
+__all__ = ["CANTLE"]
+
+# The point at a limit may break constraints, so it does not count as a solution.
+_STATUSES = {
+    "optimal": pulp.LpStatusOptimal,
+    "infeasible": pulp.LpStatusInfeasible,
+    "unbounded": pulp.LpStatusUnbounded,
+    "infeasible_or_unbounded": pulp.LpStatusUndefined,
+    "time_limit": pulp.LpStatusNotSolved,
+    "iteration_limit": pulp.LpStatusNotSolved,
+    "numerical_error": pulp.LpStatusUndefined,
+}
+
+
+def _model(problem: Any, variables: list[Any], constraints: list[Any]) -> Model:
+    rows, objective = Rows(), problem.objective
+    rows.columns(variables)
+    for constraint in constraints:
+        terms = dict(constraint.items())
+        rows.add(terms, terms.values(), (constraint.getLb(), constraint.getUb()))
+    costs = zip(rows.columns(objective), objective.values(), strict=True)
+    bounds = [(variable.lowBound, variable.upBound) for variable in variables]
+    return rows.model(costs, bounds, objective.constant, problem.sense == pulp.LpMaximize)
+
+
+def _load(found: Answer, model: Model, variables: list[Any], constraints: list[Any]) -> None:
+    result = found.result
+    if not found.has_point:
+        for variable in variables:
+            variable.varValue = variable.dj = None
+        for constraint in constraints:
+            constraint.pi = constraint.slack = None
+        return
+    for variable, value, reduced_cost in zip(variables, result.x.tolist(), result.reduced_costs.tolist(), strict=True):
+        variable.varValue, variable.dj = value, reduced_cost
+    activities = (model.matrix @ result.x).tolist()
+    for constraint, price, activity in zip(constraints, result.y.tolist(), activities, strict=True):
+        constraint.pi, constraint.slack = price, -constraint.constant - activity
+
+
+class CANTLE(pulp.LpSolver):
+    """Takes PuLP's usual arguments and Cantle's options. `mip=False` or `relax=True` relaxes integer variables.
+
+    `pi` and `dj` are the objective's derivatives in its own sense. `problem.solverModel` becomes Cantle's `Result`.
+    """
+
+    name = "CANTLE"
+
+    def __init__(
+        self,
+        mip: bool = True,
+        msg: bool = True,
+        timeLimit: float | None = None,
+        warmStart: bool = False,
+        **options: OptionValue,
+    ) -> None:
+        super().__init__(mip=mip, msg=msg, timeLimit=timeLimit, warmStart=warmStart, **options)
+
+    def available(self) -> bool:
+        return True
+
+    def copy(self) -> "CANTLE":
+        return type(self)(self.mip, self.msg, self.timeLimit, **self.optionsDict)
+
+    def actualSolve(self, lp: Any, **options: OptionValue) -> int:
+        if lp.sos1 or lp.sos2:
+            raise pulp.PulpSolverError("Cantle solves only linear programs, and the model has SOS constraints")
+        given = {"relax": not self.mip, "verbose": self.msg, "time_limit": self.timeLimit} | self.optionsDict | options
+        warm_start = given.pop("warmStart")
+        try:
+            chosen = solver_options(given, lp.isMIP())
+        except InputError as refusal:
+            raise pulp.PulpSolverError(str(refusal)) from None
+        variables = lp.variables()
+        constraints = list(lp.constraints() if callable(lp.constraints) else lp.constraints.values())
+        model = _model(lp, variables, constraints)
+        start = [variable.varValue or 0 for variable in variables], [constraint.pi or 0 for constraint in constraints]
+        found = answer(model, chosen, start if warm_start else None)
+        _load(found, model, variables, constraints)
+        lp.solverModel = found.result
+        lp.assignStatus(_STATUSES[found.verdict])
+        return int(lp.status)

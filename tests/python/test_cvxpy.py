@@ -1,0 +1,69 @@
+"""CVXPY's standard tests, from the installed CVXPY, and what they leave out."""
+
+import numpy as np
+import pytest
+
+cp = pytest.importorskip("cvxpy")
+
+from cvxpy.tests import solver_test_helpers as standard  # noqa: E402
+
+from cantle.cvxpy import CANTLE  # noqa: E402
+
+
+def names(tests, prefix):
+    return [name for name in vars(tests) if name.startswith(prefix)]
+
+
+@pytest.mark.parametrize("name", [name for name in names(standard.StandardTestLPs, "test_lp_") if name != "test_lp_7"])
+def test_standard_lp(name):
+    getattr(standard.StandardTestLPs, name)(solver=CANTLE(tol=1e-8))
+
+
+def test_standard_ill_posed_lp():
+    """CVXPY's test_lp_7, which solves it only where SDPA is installed."""
+    problem = standard.lp_7()
+    problem.solve(CANTLE(tol=1e-8))
+    problem.verify_objective(places=4)
+
+
+@pytest.mark.parametrize("name", names(standard.StandardTestInfeasibleProblems, "test_lp_"))
+def test_standard_certificate(name):
+    getattr(standard.StandardTestInfeasibleProblems, name)(solver=CANTLE())
+
+
+@pytest.mark.parametrize("name", names(standard.StandardTestLPs, "test_mi_lp_"))
+def test_standard_integer_problem_is_refused(name):
+    with pytest.raises(cp.SolverError, match="relax=True"):
+        getattr(standard.StandardTestLPs, name)(solver=CANTLE())
+
+
+def test_a_relaxed_boolean_keeps_its_bounds():
+    x = cp.Variable(3, boolean=True)
+    problem = cp.Problem(cp.Maximize(x[0] + x[1] - x[2] + 10), [2 * x[0] <= 1])
+    assert problem.solve(solver=CANTLE(), relax=True, tol=1e-8) == pytest.approx(11.5)
+    assert problem.solver_stats.extra_stats.criterion == "each"
+
+
+def test_a_second_solve_starts_warm_and_sees_new_parameters():
+    random, x, scale = np.random.default_rng(0), cp.Variable(10), cp.Parameter(value=1.0)
+    problem = cp.Problem(cp.Minimize(cp.norm1(random.normal(size=(30, 10)) @ x - scale * random.normal(size=30))))
+    solver = CANTLE(tol=1e-8)
+    first = problem.solve(solver=solver)
+    assert problem.solver_stats.num_iters > 0
+    problem.solve(solver=solver)
+    assert problem.solver_stats.num_iters == 0
+    scale.value = 2.0
+    assert problem.solve(solver=solver) == pytest.approx(2 * first)
+    with pytest.warns(UserWarning, match="inaccurate"):
+        problem.solve(solver=solver, warm_start=False, iteration_limit=2)
+    assert problem.status == cp.USER_LIMIT
+
+
+def test_a_problem_with_only_bounds():
+    x = cp.Variable(2, bounds=[-1, 3])
+    assert cp.Problem(cp.Maximize(x[0] - x[1])).solve(solver=CANTLE()) == 4
+
+
+def test_a_quadratic_problem_is_refused():
+    with pytest.raises(cp.SolverError):
+        cp.Problem(cp.Minimize(cp.sum_squares(cp.Variable(2)))).solve(solver=CANTLE())

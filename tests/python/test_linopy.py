@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+linopy = pytest.importorskip("linopy")
+
+import pandas as pd  # noqa: E402
+
+import cantle.linopy  # noqa: E402
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*legacy|.*absent slots")  # of linopy's next rules for arithmetic
+
+
+def shop(sense="max", **kind):
+    """A masked variable and a masked constraint leave gaps in linopy's labels."""
+    model, items = linopy.Model(), pd.RangeIndex(4, name="item")
+    x = model.add_variables(0, coords=[items], name="x", mask=pd.Series([True, False, True, True], items), **kind)
+    model.add_constraints(x <= 40.5, name="each", mask=pd.Series([True, False, False, True], items))
+    model.add_constraints(x.loc[0] + 2 * x.loc[2] + x.loc[3] == 100, name="wood")
+    model.add_constraints(-x.loc[2] - x.loc[3] >= -50, name="work")
+    model.add_objective((1 if sense == "max" else -1) * (3 * x.loc[0] + 2 * x.loc[2] + 1.5 * x.loc[3]), sense=sense)
+    return model
+
+
+@pytest.mark.parametrize("sense", ["max", "min"])
+def test_the_answer_is_that_of_highs(sense):
+    ours, theirs = shop(sense), shop(sense)
+    assert ours.solve("cantle", tol=1e-9, io_api="direct") == theirs.solve("highs") == ("ok", "optimal")
+    assert_allclose(ours.objective.value, theirs.objective.value)
+    assert_allclose(ours.solution.x, theirs.solution.x, atol=1e-5)
+    for name in ours.constraints:
+        assert_allclose(ours.constraints[name].dual, theirs.constraints[name].dual, atol=1e-5)
+
+
+def test_statuses():
+    model = shop()
+    assert cantle.linopy.solve(model, iteration_limit=1, presolve=False) == ("ok", "iteration_limit")
+    model.add_constraints(model.variables["x"].loc[0] >= 41)
+    assert model.solve("cantle") == ("warning", "infeasible")
+    model = linopy.Model()
+    model.add_objective(1 * model.add_variables(-np.inf, 0))
+    assert model.solve(solver_name="cantle") == ("warning", "unbounded")
+
+
+def test_integers_are_refused_unless_relaxed():
+    model = shop(integer=True)
+    with pytest.raises(ValueError, match="relax=True"):
+        model.solve("cantle")
+    model.solve("cantle", relax=True, tol=1e-9)
+    assert_allclose(model.solution.x[0], 40.5)
+
+
+def test_a_quadratic_objective_is_refused():
+    model = linopy.Model()
+    model.add_objective(model.add_variables() ** 2)
+    with pytest.raises(ValueError, match="quadratic"):
+        model.solve("cantle")

@@ -1,0 +1,54 @@
+import pytest
+from pytest import approx
+
+pulp = pytest.importorskip("pulp")
+
+from cantle.pulp import CANTLE  # noqa: E402
+
+
+def workshop(sense=pulp.LpMaximize, kind="Continuous"):
+    problem = pulp.LpProblem("workshop", sense)
+    x, y, z = (problem.add_variable(name, 0, cat=kind) for name in "xyz")
+    problem += -sense * (3 * x + 2 * y + z + 5)
+    rows = [2 * x + y + z <= 100, -x - y - 2 * z >= -80, x <= 40]
+    for row in rows:
+        problem += row
+    return problem, (x, y, z), rows
+
+
+@pytest.mark.parametrize("sense", [pulp.LpMaximize, pulp.LpMinimize])
+def test_values_prices_and_slacks(sense):
+    problem, variables, rows = workshop(sense)
+    assert problem.solve(CANTLE(msg=False, tol=1e-9).copy()) == pulp.LpStatusOptimal
+    assert problem.solverModel.criterion == "each"
+    assert problem.objective.value() == approx(-sense * 185) == problem.solverModel.objective
+    assert [each.varValue for each in variables] == approx([20, 60, 0], abs=1e-5)
+    assert [-sense * each.dj for each in variables] == approx([0, 0, -2], abs=1e-5)
+    assert [-sense * row.pi for row in rows] == approx([1, -1, 0], abs=1e-5)
+    assert [row.slack for row in rows] == approx([0, 0, 20], abs=1e-5)
+    problem.solve(CANTLE(msg=False, warmStart=True))
+    assert problem.solverModel.iterations == 0
+
+
+def test_statuses():
+    problem, (x, _, _), _ = workshop()
+    assert problem.solve(CANTLE(iteration_limit=1, presolve=False)) == pulp.LpStatusNotSolved
+    problem += x >= 41
+    assert problem.solve(CANTLE()) == pulp.LpStatusInfeasible and x.varValue is None
+    problem, _, _ = workshop()
+    problem.objective += problem.add_variable("free")
+    assert problem.solve(CANTLE()) == pulp.LpStatusUnbounded
+
+
+def test_a_problem_with_no_objective():
+    problem, (x, _, _), _ = workshop()
+    problem.objective = None
+    problem += x == 7
+    assert problem.solve(CANTLE()) == pulp.LpStatusOptimal and x.varValue == approx(7, abs=1e-3)
+
+
+def test_integers_are_refused_unless_relaxed():
+    problem, _, _ = workshop(kind="Integer")
+    with pytest.raises(pulp.PulpSolverError, match="integer"):
+        problem.solve(CANTLE())
+    assert problem.solve(CANTLE(mip=False)) == problem.solve(CANTLE(relax=True)) == pulp.LpStatusOptimal
