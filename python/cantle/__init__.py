@@ -4,9 +4,14 @@ from ._devices import DeviceInfo, devices
 from ._errors import CantleError, CantleWarning, DeviceError, FileError, InputError, OutOfMemoryError, UnsupportedError
 from ._library import VERSION
 from ._linprog import linprog
+from ._matrix import Matrix
 from ._model import Model, read
+from ._pagerank import Ranking, pagerank
+from ._plot import plot_trace
+from ._preconditioner import Preconditioner
 from ._result import Progress, Result
 from ._solver import Solver, solve
+from ._triangular import Triangular, spsolve_triangular
 
 __version__ = VERSION
 __all__ = [
@@ -16,14 +21,21 @@ __all__ = [
     "DeviceInfo",
     "FileError",
     "InputError",
+    "Matrix",
     "Model",
     "OutOfMemoryError",
+    "Preconditioner",
     "Progress",
+    "Ranking",
     "Result",
     "Solver",
+    "Triangular",
     "UnsupportedError",
     "devices",
     "linprog",
+    "pagerank",
+    "plot_trace",
     "read",
     "solve",
+    "spsolve_triangular",
 ]

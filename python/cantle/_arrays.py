@@ -7,11 +7,12 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
+from ._dlpack import csr_arrays, on_host, require_real
 from ._errors import InputError
 from ._library import Struct, fields
 
 Vector = NDArray[np.float64]
-AnyMatrix = Any  # a SciPy sparse matrix or array of any format, or a dense one
+AnyMatrix = Any  # of SciPy, NumPy, CuPy or PyTorch, sparse in any format or dense
 
 DTYPES = tuple(map(np.dtype, ("float64", "float32", "int32", "int64")))  # in the order of cantle_type
 FORMATS = ("csr", "csc", "coo")  # in the order of cantle_format
@@ -28,19 +29,14 @@ class Sparse(Struct):
     arrays: object  # keeps them alive
 
 
-def require_real(values: Any, name: str) -> None:
-    if "complex" in str(values.dtype):
-        raise InputError(f"{name} is complex, and Cantle computes with real numbers")
-
-
 def floats(values: ArrayLike, name: str) -> Vector:
     try:
-        array = np.asarray(values)
-        if array.dtype.kind != "c":
-            return array.astype(np.float64, copy=False)
+        array = np.asarray(on_host(values))
+        converted = array.real.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must be an array of numbers: {error}") from None
-    raise InputError(f"{name} is complex, and Cantle computes with real numbers")
+    require_real(array, name)
+    return converted
 
 
 def vector(values: ArrayLike, size: int, name: str) -> Vector:
@@ -67,6 +63,8 @@ def view(address: int | None, size: int, dtype: Any = np.float64, owner: object 
 
 def to_scipy(matrix: AnyMatrix, name: str) -> Any:
     """`matrix` as CSR, CSC or COO, with no copy if it is one."""
+    if arrays := csr_arrays(matrix, name):
+        matrix = scipy.sparse.csr_array(tuple(map(on_host, reversed(arrays))), shape=tuple(matrix.shape))
     sparse = scipy.sparse.issparse(matrix)
     if not sparse:
         matrix = floats(matrix, name)

@@ -38,7 +38,7 @@ class _Poller(Structure):
 def warn(message: str, category: type[Warning] = CantleWarning) -> None:
     """Warns at the line that called into this package."""
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__", "") in (__package__, ""):
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("cantle", "contextlib"):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, level)
 

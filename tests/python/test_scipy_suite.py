@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+import scipy.optimize
 from scipy.optimize.tests import test_linprog as scipy_tests
 
 import cantle
@@ -46,6 +47,11 @@ class TestWithoutPresolve(scipy_tests.LinprogHiGHSTests):
         if not self.options.get("presolve", True):
             pytest.skip("expects a vertex where every feasible point is optimal")
         super().test_bug_8973_2()
+
+    def test_bug_20336(self, monkeypatch):
+        """It calls the function by its full name, and SciPy expects its own to fail."""
+        monkeypatch.setattr(scipy.optimize, "linprog", linprog)
+        super().test_bug_20336()
 
     def test_cyclic_bland(self, monkeypatch):
         """Its limit of 100 is meant for pivots."""

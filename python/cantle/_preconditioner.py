@@ -1,0 +1,80 @@
+"""Preconditioners, as the `M` of SciPy's iterative solvers."""
+
+from ctypes import POINTER, byref, c_int, c_int64, c_void_p
+from typing import Literal
+
+from ._arrays import DTYPES, AnyMatrix, Sparse, describe
+from ._dlpack import Array, by_columns, contiguous
+from ._errors import InputError
+from ._library import Handle, Struct, constructor, fallible, fields, function
+from ._operator import Operator
+from ._options import OptionValue
+from ._queue import Queue, options_for
+from ._watch import Watch, warn
+
+_LARGEST_BLOCK = 32
+
+
+class _BlockMatrixInfo(Struct):
+    c_name = "cantle_block_matrix_info"
+    _fields_ = fields((c_int64, "rows"), (c_int, "block_size"), (c_int64, "blocks"), (c_int, "precision"))
+
+
+_create_blocks = constructor("block_matrix_create", "block_matrix_destroy", c_void_p, POINTER(Sparse), c_int, c_void_p)
+_describe_blocks = function("block_matrix_describe", POINTER(_BlockMatrixInfo), c_void_p)
+_set_values = fallible("block_matrix_set_values", c_void_p, POINTER(Sparse))
+_create = constructor("preconditioner_create", "preconditioner_destroy", c_void_p, c_void_p)
+_update = fallible("preconditioner_update", c_void_p)
+_apply = fallible("preconditioner_apply", c_void_p, c_void_p, c_void_p)
+_lifted_pivots = fallible("preconditioner_lifted_pivots", c_void_p, POINTER(c_int64))
+
+
+def _natural_block_size(matrix: AnyMatrix) -> int:
+    rows, cols = getattr(matrix, "blocksize", (1, 1))
+    return int(rows) if rows == cols <= _LARGEST_BLOCK else 1
+
+
+class Preconditioner(Operator):
+    """Stands in for the inverse of a square matrix: `scipy.sparse.linalg.gmres(A, b, M=Preconditioner(A))`.
+
+    `block_size` is that of a BSR matrix, or else 1. The options are `fill`, `sweeps`, `quantized`, `rcm_seeds` and
+    `schedule`, with `backend`, `device`, `threads` and `precision`. `@` takes what that of `Matrix` does.
+    """
+
+    def __init__(
+        self,
+        matrix: AnyMatrix,
+        kind: Literal["jacobi", "lu-sgs", "ilu"] = "ilu",
+        *,
+        block_size: int | None = None,
+        **options: OptionValue,
+    ) -> None:
+        size = _natural_block_size(matrix) if block_size is None else block_size
+        if not 1 <= size <= _LARGEST_BLOCK:
+            raise InputError(f"block_size must be from 1 to {_LARGEST_BLOCK}, not {size}")
+        options = options_for(matrix, {"preconditioner": kind, **options})
+        self._queue, watch = Queue(options), Watch(options)
+        with watch.running():
+            self._blocks = _create_blocks(self._queue, describe(matrix), size, watch, needs=(self._queue, watch))
+            self._native = _create(self._blocks, watch, needs=self._blocks)
+        info = _describe_blocks(self._blocks).contents
+        self.block_size: int = info.block_size
+        super().__init__(DTYPES[info.precision], (info.rows, info.rows))
+
+    def update(self, matrix: AnyMatrix) -> None:
+        """Factorises a matrix whose entries lie in the same blocks, and keeps the analysis."""
+        lifted = c_int64()
+        with self._queue.lock:
+            _set_values(self._blocks, describe(matrix))
+            _update(self._native)
+            _lifted_pivots(self._native, byref(lifted))
+        if lifted.value:
+            warn(f"{lifted.value} pivots were too small to divide by, and were made larger")
+
+    def _precondition(self, residual: Handle, result: Handle, columns: int) -> None:
+        _apply(self._native, residual, result)
+
+    def _matmat(self, operand: Array) -> Array:
+        if operand.ndim == 2 and operand.shape[1] != 1 and operand.shape[0] == self.shape[1]:
+            return by_columns(self._matmat, contiguous(operand, self.dtype, "the operand"))
+        return self._queue.apply(self._precondition, operand, self.shape, self.dtype)

@@ -1,0 +1,86 @@
+"""Triangular solves and preconditioners."""
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.sparse
+import scipy.sparse.linalg
+from numpy.testing import assert_allclose
+
+import cantle
+
+RANDOM = np.random.default_rng(0)
+A = scipy.sparse.csr_array(scipy.sparse.random(60, 60, 0.1, random_state=RANDOM) + 4 * scipy.sparse.eye(60))
+B = RANDOM.normal(size=(60, 3))
+
+
+@pytest.mark.parametrize("unit_diagonal", [False, True])
+@pytest.mark.parametrize("lower", [True, False])
+def test_triangular_solves_match_lapack(backend, lower, unit_diagonal):
+    shape = {"lower": lower, "unit_diagonal": unit_diagonal}
+    triangle = cantle.Triangular(A, backend=backend, **shape)
+    for b in B, B[:, 0], B[:, :0]:
+        assert_allclose(triangle.solve(b), scipy.linalg.solve_triangular(A.toarray(), b, **shape), atol=1e-12)
+    triangle.update(A / 2)
+    assert_allclose(triangle.solve(B), scipy.linalg.solve_triangular(A.toarray() / 2, B, **shape), atol=1e-12)
+
+
+@pytest.mark.parametrize("b_type", [np.float32, np.float64])
+def test_spsolve_triangular_is_scipys(b_type):
+    arguments = scipy.sparse.triu(A, format="csr").astype(np.float32), B.astype(b_type), False
+    ours, theirs = cantle.spsolve_triangular(*arguments), scipy.sparse.linalg.spsolve_triangular(*arguments)
+    assert ours.dtype == theirs.dtype
+    assert_allclose(ours, theirs, atol=1e-5)
+
+
+def test_a_singular_triangle_is_refused():
+    with pytest.raises(cantle.InputError, match="row 1"):
+        cantle.Triangular([[1, 0], [1, 0]])
+
+
+def test_preconditioners_invert_what_they_define(backend):
+    dense = A.toarray()
+    blocks = dense * np.kron(np.eye(20), np.ones((3, 3)))
+    for kind, matrix, options, inverted in (
+        ("jacobi", A.tobsr((3, 3)), {}, blocks),
+        ("lu-sgs", A, {}, np.tril(dense) / A.diagonal() @ np.triu(dense)),
+        ("ilu", A, {"fill": 60, "block_size": 2}, dense),
+    ):
+        inverse = cantle.Preconditioner(matrix, kind, backend=backend, **options)
+        assert_allclose(inverse @ (inverted @ B), B, atol=1e-10)
+        inverse.update(2 * matrix)
+        assert_allclose(inverse @ (inverted @ B[:, 0]), B[:, 0] / 2, atol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres"])
+def test_ilu_saves_scipys_solvers_iterations(name):
+    line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(30, 30))
+    grid, b = scipy.sparse.kronsum(line, line), RANDOM.normal(size=900)
+
+    def iterations(inverse):
+        steps, kind = [], {"callback_type": "pr_norm"} if name == "gmres" else {}
+        x, failed = getattr(scipy.sparse.linalg, name)(cantle.Matrix(grid), b, M=inverse, callback=steps.append, **kind)
+        assert not failed and np.linalg.norm(grid @ x - b) < 1e-4 * np.linalg.norm(b)
+        return len(steps)
+
+    assert iterations(cantle.Preconditioner(grid)) < iterations(None) / 2
+
+
+def test_lifted_pivots_warn():
+    with pytest.warns(cantle.CantleWarning, match="pivot"):
+        inverse = cantle.Preconditioner(np.ones((2, 2)))
+    with pytest.warns(cantle.CantleWarning, match="pivot"):
+        inverse.update(np.ones((2, 2)))
+
+
+def test_bad_preconditioners_are_refused():
+    for arguments, message in (
+        ({"matrix": A[:30]}, "square"),
+        ({"kind": "amg"}, "jacobi"),
+        ({"block_size": 2**32 + 1}, "block_size"),
+        ({"block_size": 7}, "7"),
+    ):
+        with pytest.raises(cantle.InputError, match=message):
+            cantle.Preconditioner(**{"matrix": A, **arguments})
+    with pytest.raises(cantle.InputError, match="60 rows"):
+        cantle.Triangular(A).solve(B[:59])

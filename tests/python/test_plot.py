@@ -1,0 +1,32 @@
+import subprocess
+
+import pytest
+
+import cantle
+from cantle._library import FOLDER
+
+pytest.importorskip("matplotlib")
+
+
+def test_a_result_is_plotted(hard_model, tmp_path):
+    result = cantle.solve(hard_model, trace=True)
+    lines = cantle.plot_trace(result, tmp_path / "trace.png").axes[0].lines
+    assert [line.get_label() for line in lines] == ["primal residual", "dual residual", "gap"]
+    assert [tuple(point) for point in lines[2].get_xydata()] == [(now.seconds, now.gap) for now in result.trace]
+    assert (tmp_path / "trace.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_programs_trace_is_plotted_even_if_its_last_row_is_cut_short(source, tmp_path):
+    program = next(path for path in (FOLDER / "cantle", FOLDER.parent / "bin/cantle") if path.exists())
+    trace = tmp_path / "trace.csv"
+    subprocess.run([program, "solve", source / "examples/bakery.mps", "--trace", trace], check=True)
+    rows = len(trace.read_text().splitlines()) - 1
+    trace.write_text(trace.read_text() + "900,0.1")
+    assert len(cantle.plot_trace(trace, tmp_path / "trace.svg").axes[0].lines[0].get_xdata()) == rows
+
+
+def test_what_is_no_trace_is_refused(workshop, source):
+    with pytest.raises(cantle.InputError, match="empty"):
+        cantle.plot_trace(cantle.solve(workshop))
+    with pytest.raises(cantle.InputError, match="no column 'seconds'"):
+        cantle.plot_trace(source / "LICENSE")
