@@ -1,5 +1,6 @@
-foreach(subject vectors matrices huge_matrix pagerank)
+foreach(subject vectors matrices huge_matrix pagerank triangular preconditioners krylov)
   cantle_test(${subject} test_${subject}.c each_device.c)
   target_link_libraries(test_${subject} PRIVATE cantle_allocation_faults)
 endforeach()
 target_link_libraries(test_pagerank PRIVATE cantle_test_files)
+target_link_libraries(test_preconditioners PRIVATE cantle_test_files)
