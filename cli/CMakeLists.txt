@@ -19,6 +19,7 @@ add_executable(cantle_cli
   solution_write.c
   statistics.c
   suggest.c
+  system_parts.c
 )
 set_target_properties(cantle_cli PROPERTIES OUTPUT_NAME cantle BUILD_RPATH $ORIGIN)
 target_include_directories(cantle_cli SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})

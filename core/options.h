@@ -64,6 +64,9 @@ struct cantle_options {
 /* A copy of `options`, or the defaults for NULL. */
 cantle_options options_or_defaults(const cantle_options *options);
 
+/* Replaces the options that must be the same on all ranks by rank 0's. Collective. */
+void options_follow(cantle_options *options, struct cantle_group *group);
+
 int options_threads(const cantle_options *options);
 /* The same, but by default only this rank's share of cores that several run on. */
 int options_rank_threads(const cantle_options *options);

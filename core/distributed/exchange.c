@@ -1,6 +1,7 @@
 #include "core/distributed/exchange.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 cantle_status exchange_request(arena *memory, const halo *h, const int32_t *place, cantle_type precision, exchange *out,
                                cantle_error *error)
@@ -61,14 +62,15 @@ void exchange_end(exchange *e, buffer ghosts)
         device_upload(e->device, e->staged + buffer_bytes(e->sent), ghosts);
 }
 
-void join_on_device(cantle_group *group, cantle_device *device, buffer totals, uint64_t maxima)
+void join_on_device(cantle_group *group, cantle_device *device, buffer totals)
 {
-    if (!group)
-        return;
-    double values[MEETING_VALUES] = {0};
-    cantle_error failure;
-    keep_failure(device, device_read(device, totals, NULL, values, &failure), &failure);
-    group_join(group, values, totals.count, maxima);
-    group->in_step = true;
-    device_write(device, values, NULL, totals);
+    for (int64_t first = 0; group && first < totals.count; first += MEETING_VALUES) {
+        buffer some = buffer_part(totals, first, min_int(totals.count - first, MEETING_VALUES));
+        double values[MEETING_VALUES] = {0};
+        cantle_error failure;
+        keep_failure(device, device_read(device, some, NULL, values, &failure), &failure);
+        group_join(group, values, some.count, ALL_SUMS);
+        group->in_step = true;
+        device_write(device, values, NULL, some);
+    }
 }

@@ -27,7 +27,7 @@ void exchange_release(exchange *e);
 void exchange_begin(exchange *e, int fold, buffer x, buffer ghosts);
 void exchange_end(exchange *e, buffer ghosts);
 
-/* Replaces up to MEETING_VALUES totals on the device by those of all ranks, as group_join does. */
-void join_on_device(cantle_group *group, cantle_device *device, buffer totals, uint64_t maxima);
+/* Replaces totals on the device by their sums over the ranks. */
+void join_on_device(cantle_group *group, cantle_device *device, buffer totals);
 
 #endif

@@ -132,7 +132,14 @@ cantle_status cantle_group_agree(cantle_group *group, cantle_status status, cant
     hold(group, &(meeting){.purpose = TO_AGREE}, status == CANTLE_OK ? NULL : &own);
     status = group_status(group, error);
     group->failure.status = CANTLE_OK;
+    group->in_step = false;
     return status;
+}
+
+cantle_status group_conclude(cantle_group *group, cantle_status status, cantle_error *problem, cantle_error *error)
+{
+    status = cantle_group_agree(group, status, problem);
+    return status == CANTLE_OK ? CANTLE_OK : FAIL(error, status, "%s", problem->message);
 }
 
 cantle_status group_meet(cantle_group *group, cantle_error *error)
@@ -181,6 +188,12 @@ void group_follow(cantle_group *group, void *data, size_t size)
     }
 }
 
+void options_follow(cantle_options *options, cantle_group *group)
+{
+    size_t first = offsetof(cantle_options, precision);
+    group_follow(group, (char *)options + first, offsetof(cantle_options, log) - first);
+}
+
 void group_decide(cantle_group *group, void *data, size_t size)
 {
     group_follow(group, data, size);
@@ -200,7 +213,7 @@ uint64_t group_poll(cantle_group *group, uint64_t wishes)
 {
     if (!group)
         return wishes;
-    group->polls.own = wishes;
+    group->polls.own = wishes | (group->polls.own & ~(uint64_t)WISH_CHECKPOINT);
     if (++group->polls.count > group->polls.next_meeting)
         (void)group_meet(group, NULL);
     return is_working(group) ? group->polls.all : UINT64_MAX;

@@ -32,6 +32,10 @@ struct cantle_group {
 /* The failure that the ranks know of. */
 cantle_status group_status(const cantle_group *group, cantle_error *error);
 
+/* Ends a public call as cantle_group_agree does. `problem` has this rank's message, which the others may want though
+ * its own caller, whose `error` is NULL, does not. */
+cantle_status group_conclude(cantle_group *group, cantle_status status, cantle_error *problem, cantle_error *error);
+
 /* Meets, to learn whether every rank is still there. */
 cantle_status group_meet(cantle_group *group, cantle_error *error);
 
@@ -47,7 +51,9 @@ void group_follow(cantle_group *group, void *data, size_t size);
 void group_decide(cantle_group *group, void *data, size_t size);
 
 /* Wishes are bits, such as one to stop, that ride on the next meeting. A poll returns those of all ranks as they were
- * at the last, and calls a meeting only where they would be far apart otherwise. All bits are set after a failure. */
+ * at the last, and calls a meeting only where they would be far apart otherwise. All bits are set after a failure.
+ * Only the wish for a checkpoint can be taken back. */
+enum { WISH_INTERRUPT = 1, WISH_STOP = 2, WISH_CHECKPOINT = 4 };
 void group_begin_polls(cantle_group *group);
 uint64_t group_poll(cantle_group *group, uint64_t wishes);
 

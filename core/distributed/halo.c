@@ -227,6 +227,35 @@ cantle_status halo_create(cantle_group *group, csr *lines, const int64_t *firsts
     return status;
 }
 
+cantle_status halo_widen(const halo *copies, int width, pool *owner, halo *out, cantle_error *error)
+{
+    const traffic *flow = &copies->flow;
+    int64_t count = (int64_t)copies->orders.rows * width, extent = ((int64_t)copies->own + copies->ghosts) * width;
+    if (max_int(count, extent) > CSR_MAX_DIMENSION)
+        return FAIL(error, CANTLE_UNSUPPORTED, "a rank would hold or send more than %d elements", CSR_MAX_DIMENSION);
+    int64_t *sent = POOL_ARRAY(owner, int64_t, flow->group->size + 1);
+    int64_t *received = POOL_ARRAY(owner, int64_t, flow->group->size + 1);
+    *out = (halo){.own = copies->own * width, .ghosts = copies->ghosts * width, .flow = {flow->group, sent, received}};
+    if (!sent || !received || !csr_allocate(owner, (int32_t)count, out->own, count, &out->orders))
+        return OUT_OF_MEMORY(error, "an exchange");
+    for (int rank = 0; rank <= flow->group->size; rank++)
+        sent[rank] = flow->sent[rank] * width, received[rank] = flow->received[rank] * width;
+    for (int32_t k = 0; k < count; k++) {
+        out->orders.index[k] = copies->orders.index[k / width] * width + k % width;
+        out->orders.value[k] = 1;
+        out->orders.start[k + 1] = k + 1;
+    }
+    return CANTLE_OK;
+}
+
+bool reads_ghost(const csr *lines, int32_t line, int32_t own)
+{
+    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++)
+        if (lines->index[k] >= own)
+            return true;
+    return false;
+}
+
 const double *halo_extend(const halo *h, const double *own)
 {
     if (!h->flow.group)

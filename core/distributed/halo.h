@@ -23,6 +23,11 @@ typedef enum { HALO_COPIES, HALO_COPIES_AND_SUMS } halo_kind;
 cantle_status halo_create(cantle_group *group, csr *lines, const int64_t *firsts, halo_kind kind, pool *owner,
                           halo *out, cantle_error *error);
 
+/* For the exchange of `width` elements in place of each that `copies` has. */
+cantle_status halo_widen(const halo *copies, int width, pool *owner, halo *out, cantle_error *error);
+
+bool reads_ghost(const csr *lines, int32_t line, int32_t own);
+
 /* The extended vector, valid until the next call. Collective; after a failure the ghosts are stale. */
 const double *halo_extend(const halo *h, const double *own);
 

@@ -15,14 +15,6 @@ struct shared_side {
     csr outer; /* the other lines, on the host */
 };
 
-static bool reads_ghost(const csr *lines, int32_t line, int32_t own)
-{
-    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++)
-        if (lines->index[k] >= own)
-            return true;
-    return false;
-}
-
 /* Lists the inner lines and then the others, and returns the count of the first. */
 static int32_t list_inner_first(const csr *lines, int32_t own, int32_t *listed)
 {

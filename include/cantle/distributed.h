@@ -24,12 +24,26 @@ CANTLE_API int cantle_group_size(const cantle_group *group);
  *  that failed. A NULL group returns `status`. Collective. */
 CANTLE_API cantle_status cantle_group_agree(cantle_group *group, cantle_status status, cantle_error *error);
 
+/* For a program that does not link MPI itself. Rank 0's `whole` has the ranks' parts one after another, each of the
+ * `size` bytes that its rank names; the others' is not used. A broadcast is meant for a few bytes, and `size` is the
+ * same on all ranks. A NULL group is a single rank. Collective. */
+CANTLE_API cantle_status cantle_group_scatter(cantle_group *group, const void *whole, void *part, size_t size,
+                                              cantle_error *error);
+CANTLE_API cantle_status cantle_group_gather(cantle_group *group, const void *part, size_t size, void *whole,
+                                             cantle_error *error);
+CANTLE_API cantle_status cantle_group_broadcast(cantle_group *group, void *data, size_t size, cantle_error *error);
+
 /** Makes what is created with `options` a part of the group's work; NULL undoes that. Ranks on one host then take its
  *  GPUs in turn and divide its cores, unless the options "device" and "threads" are set.
  *
  *  A solver keeps the group that it was created with. cantle_solver_set_model and cantle_solver_run are collective:
  *  rank 0 gives the model and gets the result's vectors, and the others give NULL and get its figures. Rank 0's
- *  options hold for all, but for "backend", "device", "threads" and the callbacks. */
+ *  options hold for all, but for "backend", "device", "threads" and the callbacks.
+ *
+ *  A block matrix (linear.h) is given by each rank's own rows, with the column numbers of the whole; rows are numbered
+ *  rank by rank, and vectors are over them. Its preconditioners leave out the blocks between ranks. Creating it, them
+ *  or a Krylov solver, cantle_block_spmv and cantle_krylov_solve are then collective, and cannot be part of a batch.
+ *  Rank 0's options hold for the Krylov solver. */
 CANTLE_API void cantle_options_distribute(cantle_options *options, cantle_group *group);
 
 /** Gives a distributed solver its LP in blocks, so that no rank holds all of it. Rows and columns are numbered rank by

@@ -52,8 +52,7 @@ cantle_status cantle_solver_set_block(cantle_solver *solver, const cantle_lp *bl
 static void follow_options(cantle_solver *solver)
 {
     cantle_options options = solver->options;
-    size_t first = offsetof(cantle_options, precision);
-    group_follow(options.group, (char *)&options + first, offsetof(cantle_options, log) - first);
+    options_follow(&options, options.group);
     cantle_solver_set_options(solver, &options);
 }
 

@@ -1,8 +1,6 @@
 /* The course of a solve: the start, the presolved LP, and the caller's own if that is not enough. */
 #include "solver/driver/run.h"
 
-enum { WISH_INTERRUPT = 1, WISH_STOP = 2, WISH_CHECKPOINT = 4 };
-
 /* This rank's own opinion. */
 static bool wants_to_stop(void *user)
 {

@@ -1,5 +1,6 @@
 target_sources(cantle_objects PRIVATE
   block_matrix.c
+  coupling.c
   factors.c
   fill.c
   krylov.c

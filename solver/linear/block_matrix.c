@@ -4,6 +4,7 @@
 #include "core/ordering/graph.h"
 #include "core/parallel.h"
 #include "core/sparse_import.h"
+#include "solver/linear/coupling.h"
 #include "solver/linear/square.h"
 
 #include <inttypes.h>
@@ -21,27 +22,40 @@ static int64_t block_area(const cantle_block_matrix *a)
 /* Copies the pattern, and makes room for the values. */
 static cantle_status lay_out(cantle_block_matrix *a, const csr *pattern, schedule_choice schedule, cantle_error *error)
 {
-    a->info.rows = (int64_t)pattern->rows * a->info.block_size;
+    a->all_rows = a->info.rows = (int64_t)pattern->rows * a->info.block_size;
     a->info.blocks = csr_nnz(pattern);
     if (a->info.blocks > INT32_MAX)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix has %" PRId64 " blocks; the limit is 2^31 - 1",
                     a->info.blocks);
-    a->pattern = (csr){pattern->rows, pattern->rows,
+    a->pattern = (csr){pattern->rows, pattern->cols,
                        pool_copy(&a->host, pattern->start, (int64_t)pattern->rows + 1, sizeof(int64_t)),
                        pool_copy(&a->host, pattern->index, a->info.blocks, sizeof(int32_t)), NULL};
     if (a->host.failed)
         return OUT_OF_MEMORY(error, "a block matrix");
-    request_product_steps(pattern, a->info.block_size, schedule, &a->memory, &a->host, &a->product);
-    arena_request(&a->memory, &a->index, CANTLE_INT32, a->info.blocks, pattern->index);
+    if (a->group) {
+        TRY(request_coupling(a, schedule, error));
+    } else {
+        request_product_steps(pattern, a->info.block_size, schedule, &a->memory, &a->host, &a->product);
+        arena_request(&a->memory, &a->index, CANTLE_INT32, a->info.blocks, pattern->index);
+    }
     arena_request(&a->memory, &a->values, a->info.precision, a->info.blocks * block_area(a), NULL);
     return arena_commit(&a->memory, error);
 }
 
+static cantle_status import_rows(const cantle_block_matrix *a, const cantle_sparse *arrays, pool *owner, csr *out,
+                                 cantle_error *error)
+{
+    if (a->group)
+        return sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, a->device->threads, owner, out, error);
+    return import_square(arrays, a->device->threads, owner, out, error);
+}
+
 static bool find_blocks(const csr *entries, int size, pool *scratch, csr *out)
 {
-    int32_t rows = entries->rows / size, *seen_by = POOL_ZEROS(scratch, int32_t, rows);
+    int32_t rows = entries->rows / size, *seen_by = POOL_ZEROS(scratch, int32_t, entries->cols / size);
     if (!seen_by || !pattern_allocate(scratch, rows, csr_nnz(entries), out))
         return false;
+    out->cols = entries->cols / size;
     for (int64_t row = 0, end = 0; row < rows; row++) {
         for (int64_t k = entries->start[row * size]; k < entries->start[(row + 1) * size]; k++) {
             int32_t column = entries->index[k] / size;
@@ -82,10 +96,13 @@ static cantle_status build_from_entries(cantle_block_matrix *a, const cantle_spa
                                         pool *scratch, cantle_error *error)
 {
     csr entries, pattern;
-    TRY(import_square(arrays, a->device->threads, scratch, &entries, error));
+    TRY(import_rows(a, arrays, scratch, &entries, error));
     if (entries.rows % a->info.block_size)
         return FAIL(error, CANTLE_BAD_INPUT, "the block size %d does not divide the %d rows", a->info.block_size,
                     entries.rows);
+    if (entries.cols % a->info.block_size)
+        return FAIL(error, CANTLE_BAD_INPUT, "the block size %d does not divide the %d columns", a->info.block_size,
+                    entries.cols);
     if (!find_blocks(&entries, a->info.block_size, scratch, &pattern))
         return OUT_OF_MEMORY(error, "a block matrix");
     TRY(lay_out(a, &pattern, schedule, error));
@@ -93,8 +110,8 @@ static cantle_status build_from_entries(cantle_block_matrix *a, const cantle_spa
 }
 
 /* With each block's number for its value, the import shows whether any block moved. */
-static cantle_status import_block_pattern(const cantle_sparse *blocks, int threads, pool *scratch, csr *out,
-                                          cantle_error *error)
+static cantle_status import_block_pattern(const cantle_block_matrix *a, const cantle_sparse *blocks, pool *scratch,
+                                          csr *out, cantle_error *error)
 {
     cantle_sparse numbered = *blocks;
     numbered.values = &numbered;
@@ -107,7 +124,7 @@ static cantle_status import_block_pattern(const cantle_sparse *blocks, int threa
         numbers[k] = (double)k;
     numbered.values = numbers;
     numbered.value_type = CANTLE_FP64;
-    TRY(import_square(&numbered, threads, scratch, out, error));
+    TRY(import_rows(a, &numbered, scratch, out, error));
     for (int64_t k = 0; k < blocks->nnz; k++)
         if (k >= csr_nnz(out) || out->value[k] != (double)k)
             return FAIL(error, CANTLE_BAD_INPUT, "blocks must be sorted by row and column, with none repeated");
@@ -141,7 +158,7 @@ static cantle_status build_from_blocks(cantle_block_matrix *a, const cantle_spar
                                        pool *scratch, cantle_error *error)
 {
     csr pattern;
-    TRY(import_block_pattern(blocks, a->device->threads, scratch, &pattern, error));
+    TRY(import_block_pattern(a, blocks, scratch, &pattern, error));
     TRY(lay_out(a, &pattern, schedule, error));
     if (!blocks->values) {
         device_fill(a->device, a->values, 0);
@@ -152,9 +169,9 @@ static cantle_status build_from_blocks(cantle_block_matrix *a, const cantle_spar
     return cantle_vector_upload(&values, blocks->values, blocks->value_type, error);
 }
 
-static cantle_status create(cantle_device *device, const cantle_sparse *arrays, int block_size,
-                            const cantle_options *options, matrix_builder build, cantle_block_matrix **out,
-                            cantle_error *error)
+static cantle_status create_own(cantle_device *device, const cantle_sparse *arrays, int block_size,
+                                const cantle_options *options, matrix_builder build, cantle_block_matrix **out,
+                                cantle_error *error)
 {
     *out = NULL;
     if (!device || !arrays)
@@ -168,7 +185,7 @@ static cantle_status create(cantle_device *device, const cantle_sparse *arrays, 
     cantle_block_matrix *a = malloc(sizeof *a);
     if (!a)
         return OUT_OF_MEMORY(error, "a block matrix");
-    *a = (cantle_block_matrix){.device = device, .info = info, .memory = {.device = device}};
+    *a = (cantle_block_matrix){.device = device, .info = info, .memory = {.device = device}, .group = settings.group};
     pool scratch = {0};
     cantle_status status = build(a, arrays, settings.schedule, &scratch, error);
     pool_release(&scratch);
@@ -176,6 +193,20 @@ static cantle_status create(cantle_device *device, const cantle_sparse *arrays, 
         *out = a;
     else
         cantle_block_matrix_destroy(a);
+    return status;
+}
+
+static cantle_status create(cantle_device *device, const cantle_sparse *arrays, int block_size,
+                            const cantle_options *options, matrix_builder build, cantle_block_matrix **out,
+                            cantle_error *error)
+{
+    cantle_error problem;
+    cantle_status status = create_own(device, arrays, block_size, options, build, out, &problem);
+    status = group_conclude(options ? options->group : NULL, status, &problem, error);
+    if (status != CANTLE_OK) {
+        cantle_block_matrix_destroy(*out);
+        *out = NULL;
+    }
     return status;
 }
 
@@ -196,6 +227,7 @@ void cantle_block_matrix_destroy(cantle_block_matrix *a)
 {
     if (!a)
         return;
+    release_coupling(a);
     arena_release(&a->memory);
     pool_release(&a->host);
     free(a);
@@ -208,7 +240,7 @@ cantle_status cantle_block_matrix_set_values(cantle_block_matrix *a, const cantl
     TRY(device_may_wait(a->device, error));
     pool scratch = {0};
     csr entries;
-    cantle_status status = import_square(arrays, a->device->threads, &scratch, &entries, error);
+    cantle_status status = import_rows(a, arrays, &scratch, &entries, error);
     if (status == CANTLE_OK && entries.rows != a->info.rows)
         status = FAIL(error, CANTLE_BAD_INPUT, "the new values have %d rows, not %" PRId64, entries.rows, a->info.rows);
     if (status == CANTLE_OK)
@@ -233,9 +265,21 @@ const cantle_block_matrix_info *cantle_block_matrix_describe(const cantle_block_
 
 void queue_product(const cantle_block_matrix *a, double alpha, buffer x, double beta, buffer y)
 {
-    queue_sweep(
-        a->device, &a->product,
-        (sweep_teams_args){.index = a->index, .values = a->values, .x = x, .y = y, .alpha = alpha, .outside = beta});
+    sweep_teams_args args = {.index = a->index, .values = a->values, .x = x, .y = y, .alpha = alpha, .outside = beta};
+    if (a->coupling)
+        queue_coupled_product(a, args);
+    else
+        queue_sweep(a->device, &a->product, args);
+}
+
+static cantle_status check_product(const cantle_block_matrix *a, const cantle_vector *x, const cantle_vector *y,
+                                   cantle_error *error)
+{
+    TRY(vector_check(x, "x", a->device, a->info.precision, a->info.rows, error));
+    TRY(vector_check(y, "y", a->device, a->info.precision, a->info.rows, error));
+    if (buffers_overlap(a->device, x->elements, y->elements))
+        return FAIL(error, CANTLE_BAD_INPUT, "x and y overlap");
+    return a->group ? device_may_wait(a->device, error) : CANTLE_OK;
 }
 
 cantle_status cantle_block_spmv(double alpha, const cantle_block_matrix *a, const cantle_vector *x, double beta,
@@ -243,10 +287,9 @@ cantle_status cantle_block_spmv(double alpha, const cantle_block_matrix *a, cons
 {
     if (!a)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
-    TRY(vector_check(x, "x", a->device, a->info.precision, a->info.rows, error));
-    TRY(vector_check(y, "y", a->device, a->info.precision, a->info.rows, error));
-    if (buffers_overlap(a->device, x->elements, y->elements))
-        return FAIL(error, CANTLE_BAD_INPUT, "x and y overlap");
-    queue_product(a, alpha, x->elements, beta, y->elements);
-    return CANTLE_OK;
+    cantle_error problem;
+    cantle_status status = check_product(a, x, y, &problem);
+    if (status == CANTLE_OK)
+        queue_product(a, alpha, x->elements, beta, y->elements);
+    return group_conclude(a->group, status, &problem, error);
 }

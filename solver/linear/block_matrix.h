@@ -2,6 +2,7 @@
 #ifndef CANTLE_SOLVER_LINEAR_BLOCK_MATRIX_H
 #define CANTLE_SOLVER_LINEAR_BLOCK_MATRIX_H
 
+#include "core/distributed/group.h"
 #include "solver/linear/steps.h"
 #include <cantle/linear.h>
 
@@ -13,6 +14,11 @@ struct cantle_block_matrix {
     arena memory;
     step_list product;
     buffer index, values;
+    /* Unless `group` is NULL these are one rank's rows, and `pattern` has the columns of all. */
+    cantle_group *group;
+    struct coupling *coupling;
+    int32_t first_block;
+    int64_t all_rows;
 };
 
 /* y = alpha A x + beta y */

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/ordering/graph.h"
 #include "core/parallel.h"
+#include "solver/linear/coupling.h"
 #include "solver/linear/fill.h"
 #include "solver/linear/preconditioner.h"
 #include "solver/linear/square.h"
@@ -32,8 +33,11 @@ static cantle_status diagonal_pattern(analysis *an, int32_t rows, cantle_error *
 
 static cantle_status find_pattern(analysis *an, const cantle_options *options, cantle_error *error)
 {
-    const csr *a = &an->m->a->pattern;
-    csr ordered = *a;
+    csr own;
+    if (!own_pattern(an->m->a, an->scratch, &own))
+        return OUT_OF_MEMORY(error, "a preconditioner");
+    const csr *a = &own;
+    csr ordered = own;
     an->order = POOL_ARRAY(an->scratch, int32_t, a->rows);
     if (!an->order)
         return OUT_OF_MEMORY(error, "an ordering");
@@ -101,7 +105,7 @@ static void request_indices(const analysis *an)
         for (int64_t k = an->pattern.start[row]; k < an->pattern.start[row + 1]; k++) {
             int32_t block = block_of(an, row, k);
             index[block] = an->order[an->pattern.index[k]];
-            source[block] = (int32_t)find_entry(&m->a->pattern, an->order[row], index[block]);
+            source[block] = (int32_t)find_entry(&m->a->pattern, an->order[row], m->a->first_block + index[block]);
         }
     }
     arena_request(&m->memory, &m->index, CANTLE_INT32, blocks, index);
@@ -234,6 +238,8 @@ static void request_values(cantle_preconditioner *m)
 
 static cantle_status request_vendor_factors(cantle_preconditioner *m, cantle_error *error)
 {
+    if (cantle_group_size(m->a->group) > 1)
+        return FAIL(error, CANTLE_UNSUPPORTED, "the schedule 'vendor' is for one device");
     if (m->info.blocks != m->a->info.blocks)
         return FAIL(error, CANTLE_UNSUPPORTED, "the schedule 'vendor' needs every diagonal block");
     arena_request(&m->memory, &m->vendor.x, m->a->info.precision, m->a->info.rows, NULL);

@@ -32,7 +32,7 @@ static cantle_status allocate_work(cantle_krylov *k, cantle_error *error)
     int64_t rows = k->a->info.rows, vectors = k->method->vectors;
     k->longest_cycle = INT32_MAX;
     if (k->options.krylov == KRYLOV_GMRES) {
-        int64_t length = k->longest_cycle = min_int(k->options.restart, rows);
+        int64_t length = k->longest_cycle = min_int(k->options.restart, k->a->all_rows);
         vectors += k->m ? 2 * length : length;
         arena_request(&k->memory, &k->small.triangle, type, length * (length + 1) / 2, NULL);
         arena_request(&k->memory, &k->small.rotations, type, 2 * length, NULL);
@@ -47,26 +47,35 @@ static cantle_status allocate_work(cantle_krylov *k, cantle_error *error)
     return arena_commit(&k->memory, error);
 }
 
-cantle_status cantle_krylov_create(const cantle_block_matrix *a, cantle_preconditioner *m,
-                                   const cantle_options *options, cantle_krylov **out, cantle_error *error)
+static cantle_status create(const cantle_block_matrix *a, cantle_preconditioner *m, const cantle_options *options,
+                            cantle_krylov **out, cantle_error *error)
 {
-    *out = NULL;
-    if (!a)
-        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
     if (m &&
         (m->a->device != a->device || m->a->info.rows != a->info.rows || m->a->info.precision != a->info.precision))
         return FAIL(error, CANTLE_BAD_INPUT, "the preconditioner must have the matrix's device, size and precision");
-    cantle_krylov *k = malloc(sizeof *k);
+    cantle_krylov *k = *out = malloc(sizeof *k);
     if (!k)
         return OUT_OF_MEMORY(error, "a Krylov solver");
     *k = (cantle_krylov){.a = a,
                          .m = m && m->kind != PRECONDITIONER_NONE ? m : NULL,
                          .options = options_or_defaults(options),
                          .memory = {.device = a->device}};
+    options_follow(&k->options, a->group);
     k->method = &krylov_methods[k->options.krylov];
     if (!k->options.tol_was_set)
         k->options.tol = a->info.precision == CANTLE_FP64 ? 1e-8 : 1e-5;
-    cantle_status status = allocate_work(k, error);
+    return allocate_work(k, error);
+}
+
+cantle_status cantle_krylov_create(const cantle_block_matrix *a, cantle_preconditioner *m,
+                                   const cantle_options *options, cantle_krylov **out, cantle_error *error)
+{
+    *out = NULL;
+    if (!a)
+        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
+    cantle_error problem;
+    cantle_krylov *k = NULL;
+    cantle_status status = group_conclude(a->group, create(a, m, options, &k, &problem), &problem, error);
     if (status == CANTLE_OK)
         *out = k;
     else
@@ -91,7 +100,9 @@ static cantle_status fold_vector(const cantle_krylov *k, reduction fold, double 
 {
     buffer result = buffer_part(k->small.scalars, KRYLOV_SQUARE, 1);
     device_reduce(k->a->device, &fold, 1, k->scratch, result);
-    return device_read(k->a->device, result, NULL, out, error);
+    TRY(device_read(k->a->device, result, NULL, out, error));
+    group_join(k->a->group, out, 1, fold.fold == FOLD_LARGEST ? ALL_MAXIMA : ALL_SUMS);
+    return group_status(k->a->group, error);
 }
 
 /* Scales r to norm 1, by way of its largest element so that no square overflows or vanishes. */
@@ -117,21 +128,25 @@ static cantle_status find_residual(const cantle_krylov *k, buffer b, buffer x, d
     return normalize(k, r, norm, error);
 }
 
+/* The outcome that the clock or the caller asks for, or else 0. Only rank 0's clock counts. */
+static cantle_krylov_outcome outside_stop(const cantle_krylov *k, double deadline)
+{
+    bool late = !cantle_group_rank(k->a->group) && clock_seconds() >= deadline;
+    uint64_t wishes = group_poll(k->a->group, late ? WISH_STOP : options_interrupted(&k->options) ? WISH_INTERRUPT : 0);
+    return wishes & WISH_STOP ? CANTLE_KRYLOV_TIME_LIMIT : wishes ? CANTLE_KRYLOV_INTERRUPTED : 0;
+}
+
 /* Sets the outcome if a limit has been met after `more` iterations of this cycle. */
 static bool must_stop(cantle_krylov *k, int64_t more, double deadline)
 {
     cantle_krylov_result *result = &k->result;
     if (result->outcome >= CANTLE_KRYLOV_TIME_LIMIT)
         return true;
-    if (result->iterations + more >= k->options.iteration_limit)
-        result->outcome = CANTLE_KRYLOV_ITERATION_LIMIT;
-    else if (clock_seconds() >= deadline)
-        result->outcome = CANTLE_KRYLOV_TIME_LIMIT;
-    else if (options_interrupted(&k->options))
-        result->outcome = CANTLE_KRYLOV_INTERRUPTED;
-    else
-        return false;
-    return true;
+    bool spent = result->iterations + more >= k->options.iteration_limit;
+    cantle_krylov_outcome stop = spent ? CANTLE_KRYLOV_ITERATION_LIMIT : outside_stop(k, deadline);
+    if (stop)
+        result->outcome = stop;
+    return stop != 0;
 }
 
 /* Queues iterations from number `done` on, and returns how many there are then. */
@@ -142,8 +157,8 @@ static int64_t queue_iterations(cantle_krylov *k, int64_t done, int64_t most)
     do {
         k->method->iterate(k, done++);
         work += k->a->values.count;
-    } while (device->traits.is_gpu && done < most && device->launches - launches < LAUNCHES_BETWEEN_LOOKS &&
-             work < WORK_BETWEEN_LOOKS);
+    } while (device->traits.is_gpu && !k->a->group && done < most &&
+             device->launches - launches < LAUNCHES_BETWEEN_LOOKS && work < WORK_BETWEEN_LOOKS);
     return done;
 }
 
@@ -155,11 +170,13 @@ static cantle_status run_cycle(cantle_krylov *k, double target, double deadline,
     queue_stage(k, STAGE_START);
     device_fill(device, k->correction, 0);
     int64_t most = min_int(k->longest_cycle, k->options.iteration_limit - k->result.iterations);
-    int64_t patience = min_int(LEAST_PATIENCE + 2 * k->a->info.rows, MOST_PATIENCE), done = 0, done_at_best = 0;
+    int64_t patience = min_int(LEAST_PATIENCE + 2 * k->a->all_rows, MOST_PATIENCE), done = 0, done_at_best = 0;
     double seen[KRYLOV_ESTIMATE + 1], best = 1;
     do {
         done = queue_iterations(k, done, most);
         TRY(device_read(device, buffer_part(k->small.scalars, 0, KRYLOV_ESTIMATE + 1), NULL, seen, error));
+        group_join(k->a->group, seen, KRYLOV_ESTIMATE + 1, ALL_MAXIMA); /* devices may round differently */
+        TRY(group_status(k->a->group, error));
         if (seen[KRYLOV_ESTIMATE] < PROGRESS * best)
             best = seen[KRYLOV_ESTIMATE], done_at_best = done;
     } while (seen[KRYLOV_STATE] == KRYLOV_RUNNING && done < most && done <= 2 * done_at_best + patience &&
@@ -200,12 +217,8 @@ static cantle_status run_cycles(cantle_krylov *k, buffer b, buffer x, double b_n
     return CANTLE_OK;
 }
 
-cantle_status cantle_krylov_solve(cantle_krylov *solver, const cantle_vector *b, cantle_vector *x,
-                                  const cantle_krylov_result **result, cantle_error *error)
+static cantle_status solve(cantle_krylov *solver, const cantle_vector *b, cantle_vector *x, cantle_error *error)
 {
-    *result = NULL;
-    if (!solver)
-        return FAIL(error, CANTLE_BAD_INPUT, "the solver is NULL");
     const cantle_block_matrix *a = solver->a;
     TRY(vector_check(b, "b", a->device, a->info.precision, a->info.rows, error));
     TRY(vector_check(x, "x", a->device, a->info.precision, a->info.rows, error));
@@ -222,7 +235,18 @@ cantle_status cantle_krylov_solve(cantle_krylov *solver, const cantle_vector *b,
         device_fill(a->device, x->elements, 0);
     else
         TRY(run_cycles(solver, b->elements, x->elements, b_norm, error));
-    TRY(cantle_device_wait(a->device, error));
+    return cantle_device_wait(a->device, error);
+}
+
+cantle_status cantle_krylov_solve(cantle_krylov *solver, const cantle_vector *b, cantle_vector *x,
+                                  const cantle_krylov_result **result, cantle_error *error)
+{
+    *result = NULL;
+    if (!solver)
+        return FAIL(error, CANTLE_BAD_INPUT, "the solver is NULL");
+    cantle_error problem;
+    group_begin_polls(solver->a->group);
+    TRY(group_conclude(solver->a->group, solve(solver, b, x, &problem), &problem, error));
     *result = &solver->result;
     return CANTLE_OK;
 }

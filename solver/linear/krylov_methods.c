@@ -1,6 +1,7 @@
 /* One iteration of each method, queued without a wait. All are preconditioned so that they track the true residual. */
 #include "solver/linear/krylov.h"
 
+#include "core/distributed/exchange.h"
 #include "core/parallel.h"
 
 void queue_stage(const cantle_krylov *k, int stage)
@@ -21,12 +22,18 @@ static void add_multiple(const cantle_krylov *k, buffer to, int factor, buffer x
     combine(k, (combine_args){.out = to, .x = to, .a = KRYLOV_ONE, .y = x, .b = factor});
 }
 
+static void join_totals(const cantle_krylov *k, buffer totals)
+{
+    join_on_device(k->a->group, k->a->device, totals);
+}
+
 static void measure(const cantle_krylov *k, combine_args args, int stage)
 {
     args.scalars = k->small.scalars;
     args.a = KRYLOV_ONE;
     device_map_totals(k->a->device, args.x.count, OP_combine_and_measure, &args, 2, k->scratch,
                       buffer_part(args.scalars, KRYLOV_SQUARE, 2));
+    join_totals(k, buffer_part(args.scalars, KRYLOV_SQUARE, 2));
     queue_stage(k, stage);
 }
 
@@ -89,6 +96,7 @@ static void orthogonalize(const cantle_krylov *k, buffer w, int64_t count, buffe
                           &(project_args){w, krylov_vectors(k, first, some), w.count, some}, MAX_TOTALS, k->scratch,
                           buffer_part(projections, first, MAX_TOTALS));
     }
+    join_totals(k, buffer_part(projections, 0, count));
     deflate(k, w, 0, count, projections);
 }
 
@@ -105,6 +113,7 @@ static void iterate_gmres(cantle_krylov *k, int64_t j)
                   w);
     orthogonalize(k, w, j + 1, k->small.first);
     orthogonalize(k, w, j + 1, k->small.second);
+    join_totals(k, buffer_part(k->small.scalars, KRYLOV_SQUARE, 1));
     queue_stage(k, STAGE_GMRES_COLUMN);
     combine(k, (combine_args){.out = w, .x = w, .a = KRYLOV_BETA});
 }

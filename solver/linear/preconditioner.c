@@ -183,16 +183,13 @@ static cantle_status build(cantle_preconditioner *m, const cantle_options *optio
     TRY(cantle_preconditioner_update(m, error));
     TRY(cantle_device_wait(device, error));
     TRY(cantle_preconditioner_lifted_pivots(m, &lifted, error));
-    log_statistics(m, lifted, options);
+    log_statistics(m, (int64_t)group_sum(m->a->group, (double)lifted), options);
     return CANTLE_OK;
 }
 
-cantle_status cantle_preconditioner_create(const cantle_block_matrix *a, const cantle_options *options,
-                                           cantle_preconditioner **out, cantle_error *error)
+static cantle_status create(const cantle_block_matrix *a, const cantle_options *options, cantle_preconditioner **out,
+                            cantle_error *error)
 {
-    *out = NULL;
-    if (!a)
-        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
     cantle_options settings = options_or_defaults(options);
     TRY(check_choices(&settings, error));
     cantle_preconditioner *m = malloc(sizeof *m);
@@ -203,7 +200,19 @@ cantle_status cantle_preconditioner_create(const cantle_block_matrix *a, const c
                                  .sweeps = settings.sweeps,
                                  .quantized = settings.quantized == SWITCH_ON,
                                  .memory = {.device = a->device}};
-    cantle_status status = build(m, &settings, error);
+    *out = m;
+    return build(m, &settings, error);
+}
+
+cantle_status cantle_preconditioner_create(const cantle_block_matrix *a, const cantle_options *options,
+                                           cantle_preconditioner **out, cantle_error *error)
+{
+    *out = NULL;
+    if (!a)
+        return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
+    cantle_error problem;
+    cantle_preconditioner *m = NULL;
+    cantle_status status = group_conclude(a->group, create(a, options, &m, &problem), &problem, error);
     if (status == CANTLE_OK)
         *out = m;
     else

@@ -19,7 +19,7 @@ void queue_adaptation(const pdhg *p)
 {
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         queue_stage(p, side, ADAPT_MEASURE);
-        join_on_device(p->a.group, p->device, buffer_part(p->totals, SIDE_COUNT + side, 1), ALL_SUMS);
+        join_on_device(p->a.group, p->device, buffer_part(p->totals, SIDE_COUNT + side, 1));
         queue_stage(p, side, ADAPT_FACTORS);
     }
     for (side_id side = 0; side < SIDE_COUNT; side++) {

@@ -30,8 +30,18 @@ target_compile_definitions(cantle_test_ranks PUBLIC CANTLE_WITH_ARCHIVE=$<BOOL:$
 cantle_mpi_test(answers 1 2 3 4)
 cantle_mpi_test(control 3)
 cantle_mpi_test(faults 2)
+cantle_mpi_test(linear 3)
 target_sources(test_distributed_faults PRIVATE ../solver/watched_backend.c)
 target_link_libraries(test_distributed_faults PRIVATE cantle_allocation_faults)
+target_link_libraries(test_distributed_linear PRIVATE cantle_allocation_faults)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(CANTLE_WITH_CLI AND Python3_FOUND)
+  add_test(NAME distributed_program COMMAND ${Python3_EXECUTABLE} -B -m unittest test_program
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  cantle_mpi_properties(distributed_program PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
+    CANTLE_PROGRAM=$<TARGET_FILE:cantle_cli> CANTLE_MPIEXEC=${MPIEXEC_EXECUTABLE})
+endif()
 
 add_test(NAME example_blocks
   COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:example_blocks> 10 backend cpu tol 1e-8)
