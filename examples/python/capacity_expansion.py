@@ -101,13 +101,13 @@ def with_pulp(data: Data, options: Options) -> Plan:
     capacity = {plant: problem.add_variable(plant, 0) for plant in PLANTS}
     flow = {(kind, t): problem.add_variable(f"{kind}_{t}", 0) for kind in (*PLANTS, "charge", "level") for t in hours}
     problem += pulp.lpSum(cost_terms(data, capacity, flow))
-    rules = [hourly_rules(data, capacity, flow, hour) for hour in hours]
-    for hourly in rules:
-        for rule in hourly:
+    for hour in hours:
+        for rule in hourly_rules(data, capacity, flow, hour):
             problem += rule
     problem.solve(CANTLE(msg=False, **options))
     capacities = np.array([capacity[plant].value() for plant in PLANTS])
-    return Plan(problem.objective.value(), capacities, np.array([hourly[0].pi for hourly in rules]))
+    prices = np.array([rule.pi for rule in problem.constraints()]).reshape(len(hours), -1)[:, 0]
+    return Plan(problem.objective.value(), capacities, prices)
 
 
 def with_pyomo(data: Data, options: Options) -> Plan:

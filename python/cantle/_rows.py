@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,10 @@ def _split(bounds: list[Bounds]) -> tuple[list[float], list[float]]:
 
 
 class Rows:
-    """A variable gets its column when it is first met. They are told apart by identity, since == builds a row."""
+    """A variable gets its column when it is first met. `identify` tells them apart, since == builds a row."""
 
-    def __init__(self) -> None:
+    def __init__(self, identify: Callable[[Any], int]) -> None:
+        self._identify = identify
         self.variables: list[Any] = []
         self._column_of: dict[int, int] = {}
         self._offsets, self._columns, self._values = array("q", [0]), array("q"), array("d")
@@ -32,7 +33,7 @@ class Rows:
     def columns(self, variables: Iterable[Any]) -> list[int]:
         found = []
         for variable in variables:
-            found.append(column := self._column_of.setdefault(id(variable), len(self.variables)))
+            found.append(column := self._column_of.setdefault(self._identify(variable), len(self.variables)))
             if column == len(self.variables):
                 self.variables.append(variable)
         return found

@@ -12,25 +12,27 @@ from ._rows import Rows
 
 __all__ = ["CANTLE"]
 
-# The point at a limit may break constraints, so it does not count as a solution.
+_IS_VERSION_4 = hasattr(pulp, "LpSolveStatus")
+
+# By their names in PuLP 4 and before it.
 _STATUSES = {
-    "optimal": pulp.LpStatusOptimal,
-    "infeasible": pulp.LpStatusInfeasible,
-    "unbounded": pulp.LpStatusUnbounded,
-    "infeasible_or_unbounded": pulp.LpStatusUndefined,
-    "time_limit": pulp.LpStatusNotSolved,
-    "iteration_limit": pulp.LpStatusNotSolved,
-    "numerical_error": pulp.LpStatusUndefined,
+    "optimal": ("Optimal", "Optimal"),
+    "infeasible": ("Infeasible", "Infeasible"),
+    "unbounded": ("Unbounded", "Unbounded"),
+    "infeasible_or_unbounded": ("Undefined", "Undefined"),
+    "time_limit": ("TimeLimit", "NotSolved"),
+    "iteration_limit": ("IterationLimit", "NotSolved"),
+    "numerical_error": ("NumericalError", "Undefined"),
 }
 
 
 def _model(problem: Any, variables: list[Any], constraints: list[Any]) -> Model:
-    rows, objective = Rows(), problem.objective
+    rows, objective = Rows(hash), problem.objective  # a variable's hash is its number, or its address
     rows.columns(variables)
     for constraint in constraints:
-        terms = dict(constraint.items())
-        rows.add(terms, terms.values(), (constraint.getLb(), constraint.getUb()))
-    costs = zip(rows.columns(objective), objective.values(), strict=True)
+        terms = list(constraint.items())
+        rows.add((term[0] for term in terms), (term[1] for term in terms), (constraint.getLb(), constraint.getUb()))
+    costs = zip(rows.columns(objective.keys()), objective.values(), strict=True)
     bounds = [(variable.lowBound, variable.upBound) for variable in variables]
     return rows.model(costs, bounds, objective.constant, problem.sense == pulp.LpMaximize)
 
@@ -74,8 +76,9 @@ class CANTLE(pulp.LpSolver):
     def copy(self) -> "CANTLE":
         return type(self)(self.mip, self.msg, self.timeLimit, **self.optionsDict)
 
-    def actualSolve(self, lp: Any, **options: OptionValue) -> int:
-        if lp.sos1 or lp.sos2:
+    def actualSolve(self, lp: Any, **options: OptionValue) -> Any:
+        began = pulp.apis.core.clocks() if _IS_VERSION_4 else None
+        if lp.has_sos() if _IS_VERSION_4 else lp.sos1 or lp.sos2:
             raise pulp.PulpSolverError("Cantle solves only linear programs, and the model has SOS constraints")
         given = {"relax": not self.mip, "verbose": self.msg, "time_limit": self.timeLimit} | self.optionsDict | options
         warm_start = given.pop("warmStart")
@@ -90,5 +93,8 @@ class CANTLE(pulp.LpSolver):
         found = answer(model, chosen, start if warm_start else None)
         _load(found, model, variables, constraints)
         lp.solverModel = found.result
-        lp.assignStatus(_STATUSES[found.verdict])
-        return int(lp.status)
+        status, old_status = _STATUSES[found.verdict]
+        if _IS_VERSION_4:  # the point at a limit may break constraints, so it does not count as a solution
+            return self.buildStats(lp, pulp.LpSolveStatus[status], found.verdict == "optimal", start=began)
+        lp.assignStatus(getattr(pulp, f"LpStatus{old_status}"))
+        return lp.status

@@ -55,7 +55,7 @@ class _Translation:
         objective = next(iter(self.objectives), None)
         self.sense = pyo.minimize if objective is None else objective.sense
         self.constraints = list(block.component_data_objects(pyo.Constraint, active=True))
-        rows = Rows()
+        rows = Rows(id)
         for constraint in self.constraints:
             terms = _linear(constraint.body, constraint)
             lower, upper = (None if end is None else end - terms.constant for end in (constraint.lb, constraint.ub))

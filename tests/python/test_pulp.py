@@ -10,16 +10,21 @@ def workshop(sense=pulp.LpMaximize, kind="Continuous"):
     problem = pulp.LpProblem("workshop", sense)
     x, y, z = (problem.add_variable(name, 0, cat=kind) for name in "xyz")
     problem += -sense * (3 * x + 2 * y + z + 5)
-    rows = [2 * x + y + z <= 100, -x - y - 2 * z >= -80, x <= 40]
-    for row in rows:
+    for row in 2 * x + y + z <= 100, -x - y - 2 * z >= -80, x <= 40:
         problem += row
-    return problem, (x, y, z), rows
+    return problem, (x, y, z), problem.constraints()
+
+
+def status(problem, solver):
+    """PuLP 4 returns statistics, and earlier ones a number."""
+    outcome = problem.solve(solver)
+    return pulp.LpStatus[outcome] if isinstance(outcome, int) else outcome.status.name
 
 
 @pytest.mark.parametrize("sense", [pulp.LpMaximize, pulp.LpMinimize])
 def test_values_prices_and_slacks(sense):
     problem, variables, rows = workshop(sense)
-    assert problem.solve(CANTLE(msg=False, tol=1e-9).copy()) == pulp.LpStatusOptimal
+    assert status(problem, CANTLE(msg=False, tol=1e-9).copy()) == "Optimal"
     assert problem.solverModel.criterion == "each"
     assert problem.objective.value() == approx(-sense * 185) == problem.solverModel.objective
     assert [each.varValue for each in variables] == approx([20, 60, 0], abs=1e-5)
@@ -32,23 +37,23 @@ def test_values_prices_and_slacks(sense):
 
 def test_statuses():
     problem, (x, _, _), _ = workshop()
-    assert problem.solve(CANTLE(iteration_limit=1, presolve=False)) == pulp.LpStatusNotSolved
+    assert status(problem, CANTLE(iteration_limit=1, presolve=False)) in ("Not Solved", "IterationLimit")
     problem += x >= 41
-    assert problem.solve(CANTLE()) == pulp.LpStatusInfeasible and x.varValue is None
+    assert status(problem, CANTLE()) == "Infeasible" and x.varValue is None
     problem, _, _ = workshop()
     problem.objective += problem.add_variable("free")
-    assert problem.solve(CANTLE()) == pulp.LpStatusUnbounded
+    assert status(problem, CANTLE()) == "Unbounded"
 
 
 def test_a_problem_with_no_objective():
     problem, (x, _, _), _ = workshop()
     problem.objective = None
     problem += x == 7
-    assert problem.solve(CANTLE()) == pulp.LpStatusOptimal and x.varValue == approx(7, abs=1e-3)
+    assert status(problem, CANTLE()) == "Optimal" and x.varValue == approx(7, abs=1e-3)
 
 
 def test_integers_are_refused_unless_relaxed():
     problem, _, _ = workshop(kind="Integer")
     with pytest.raises(pulp.PulpSolverError, match="integer"):
         problem.solve(CANTLE())
-    assert problem.solve(CANTLE(mip=False)) == problem.solve(CANTLE(relax=True)) == pulp.LpStatusOptimal
+    assert status(problem, CANTLE(mip=False)) == status(problem, CANTLE(relax=True)) == "Optimal"
