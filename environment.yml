@@ -11,6 +11,7 @@ dependencies:
   - jansson
   - libarchive
   - ocl-icd
+  - ocl-icd-system # lets it find the system's drivers
   - opencl-headers
   - python>=3.10
   - pip

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p, py_object
 from typing import Any, NamedTuple
 
@@ -108,12 +109,19 @@ def contiguous(array: Any, dtype: np.dtype[Any], name: str) -> Array:
     return array.astype(dtype, order="C", copy=False)
 
 
+def _as_current_device(array: Array) -> Any:
+    """Each library allocates on the current GPU, and orders a loan after that GPU's stream."""
+    if not is_tensor(array):
+        return array.device
+    return sys.modules["torch"].cuda.device(array.device) if array.is_cuda else nullcontext()
+
+
 def empty_like(array: Array, shape: tuple[int, ...]) -> Array:
     if isinstance(array, np.ndarray):
         return np.empty(shape, array.dtype)
     if is_tensor(array):
         return array.new_empty(shape)
-    with array.device:
+    with _as_current_device(array):
         return sys.modules["cupy"].empty(shape, array.dtype)
 
 
@@ -129,6 +137,7 @@ def borrow(array: Array, stream: int | None = None) -> Loan:
     """The memory of a contiguous array. Its library makes `stream` wait for the work that it has queued."""
     if isinstance(array, np.ndarray):
         return Loan(array.ctypes.data, array)
-    capsule = array.__dlpack__(stream=stream)
+    with _as_current_device(array):
+        capsule = array.__dlpack__(stream=stream)
     tensor = _open_capsule(capsule, b"dltensor").contents
     return Loan((tensor.data or 0) + tensor.byte_offset, capsule)

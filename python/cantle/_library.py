@@ -26,6 +26,10 @@ def load(name: str) -> ctypes.CDLL:
 
 _library = load("libcantle.so.0")
 
+# A forked child would wait for ever for its parent's OpenMP threads. This ends them; they start again when needed.
+_OMP_PAUSE_SOFT = 1
+os.register_at_fork(before=lambda: _library.omp_pause_resource_all(_OMP_PAUSE_SOFT))
+
 
 class Struct(ctypes.Structure):
     """Mirrors the C struct that `c_name` names, or its first fields."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import vector_argument
@@ -23,6 +24,11 @@ _set_col_bounds = fallible("solver_set_col_bounds", c_void_p, c_void_p, c_void_p
 _set_row_bounds = fallible("solver_set_row_bounds", c_void_p, c_void_p, c_void_p)
 _set_start = fallible("solver_set_start", c_void_p, c_void_p, c_void_p)
 _run = constructor("solver_run", "result_destroy", c_void_p)
+
+
+def _is_true(reply: object) -> bool:
+    """A callback that ends in `file.write(...)` returns a count, and does not mean to stop."""
+    return reply is True or reply is np.True_
 
 
 class Solver:
@@ -112,13 +118,13 @@ class Solver:
             progress = copy_progress(address)
             if trace:
                 checks.append(progress)
-            return bool(callback and callback(progress))
+            return callback is not None and _is_true(callback(progress))
 
         watch = Watch(self._options)
         if callback or trace:
             watch.on("progress", on_check)
         if checkpoint:
-            watch.on("checkpoint", lambda address: bool(checkpoint(copy_result(address))))
+            watch.on("checkpoint", lambda address: _is_true(checkpoint(copy_result(address))))
         with self._native() as solver, watch.running():
             self._watch, self.result = watch, None
             _set_options(solver, watch)

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import pickle
 import signal
@@ -6,6 +7,7 @@ import threading
 
 import numpy as np
 import pytest
+import scipy.sparse
 from numpy.testing import assert_allclose
 
 import cantle
@@ -83,6 +85,7 @@ def test_callbacks_see_each_check_and_can_stop(hard_model):
     result = cantle.solve(hard_model, callback=lambda now: seen.append(now) or len(seen) > 2, trace=True, **ENDLESS)
     assert result.status == "interrupted" and tuple(seen) == result.trace
     assert 0 < seen[0].iterations < seen[2].iterations <= result.iterations
+    assert cantle.solve(hard_model, callback=lambda now: 17).status == "optimal"
     saved = []
     cantle.Solver(hard_model, checkpoint_interval=0, **ENDLESS).solve(checkpoint=lambda now: saved.append(now) or True)
     assert saved[0].x.shape == (500,)
@@ -115,6 +118,23 @@ def test_a_signal_stops_a_solve_that_can_then_go_on(hard_model, number, handler,
     assert solver.result.status == "interrupted"
     solver.set_options(tol=1e-4)
     assert solver.solve().status == "optimal"
+
+
+def solve_on_two_threads(model, send):
+    send(cantle.solve(model, backend="cpu", threads=2, presolve=False, iteration_limit=10).iterations)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_solves_after_its_parent_has_used_threads():
+    model = cantle.Model(scipy.sparse.eye(200_000) + scipy.sparse.eye(200_000, k=1), 1, row_lower=1)
+    solve_on_two_threads(model, print)
+    ours, theirs = multiprocessing.Pipe()
+    child = multiprocessing.get_context("fork").Process(target=solve_on_two_threads, args=(model, theirs.send))
+    child.start()
+    answered = ours.poll(60)
+    child.kill()
+    child.join()
+    assert answered and ours.recv() == 10
 
 
 def test_another_thread_can_interrupt(hard_model):
