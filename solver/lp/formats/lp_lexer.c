@@ -127,6 +127,7 @@ static cantle_status read_comment(lp_lexer *lexer, span comment)
 {
     span start = {comment.text, strlen(LP_NAME_COMMENT)};
     lexer->token.follows_other_side_comment |= span_is(span_trimmed(comment), LP_OTHER_SIDE_COMMENT);
+    lexer->is_from_or_tools |= !lexer->has_begun && span_ends_with(span_trimmed(comment), "MPModelProtoExporter");
     if (lexer->has_begun || *lexer->draft->model->name || comment.size <= start.size ||
         !span_is(start, LP_NAME_COMMENT))
         return CANTLE_OK;

@@ -53,6 +53,7 @@ typedef struct {
     model_draft *draft;
     lp_token token;
     bool has_begun;
+    bool is_from_or_tools;
     const char *scout; /* how far ahead in the block names have been fetched from memory */
 } lp_lexer;
 

@@ -366,6 +366,22 @@ static cantle_status skip_rest(text_reader *text)
     }
 }
 
+/* OR-Tools writes every finite lower bound, 0 too, and leaves out an infinite one. */
+static void free_omitted_lowers(model_draft *draft)
+{
+    int64_t count = 0;
+    for (int32_t col = 0; col < draft->cols.count; col++)
+        if ((draft->cols.flags[col] & (COLUMN_HAS_LOWER | COLUMN_HAS_UPPER | COLUMN_BINARY)) == COLUMN_HAS_UPPER) {
+            draft->cols.lower[col] = -INFINITY;
+            count++;
+        }
+    if (count > 0)
+        log_line(&draft->text->options, CANTLE_LOG_WARNING,
+                 "%s: OR-Tools wrote this file, so columns with only an upper bound are unbounded below "
+                 "(%" PRId64 " of them)",
+                 draft->text->label, count);
+}
+
 static void warn_of_negative_uppers(const model_draft *draft)
 {
     int64_t count = 0;
@@ -390,6 +406,9 @@ cantle_status lp_read(text_reader *text, cantle_model *model)
     while (lp.token->heading->section != LP_END)
         TRY(read_section(&lp, lp.token->heading));
     TRY(skip_rest(text));
-    warn_of_negative_uppers(&lp.draft);
+    if (lp.lexer.is_from_or_tools)
+        free_omitted_lowers(&lp.draft);
+    else
+        warn_of_negative_uppers(&lp.draft);
     return draft_finish(&lp.draft);
 }
