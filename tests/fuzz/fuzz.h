@@ -9,6 +9,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* The path of a file in memory, whose content the next call replaces. */
+const char *file_holding(const uint8_t *data, size_t size);
+
 static inline void require(bool holds, const char *what)
 {
     if (!holds) {

@@ -29,10 +29,3 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cantle_host_matrix_destroy(matrix);
     return 0;
 }
-
-/* A short text can describe a vast empty matrix, which should meet a failed allocation and not the fuzzer's limit. */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-    return "allocator_may_return_null=1:max_allocation_size_mb=32";
-}
