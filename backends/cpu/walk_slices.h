@@ -6,7 +6,7 @@
 
 enum {
     SLICE_PACKS = SLICE_LANES / PACK_SIZE,
-    CACHED_SLICES = 4096, /* fewer need no prefetching */
+    CACHED_WORK = 1 << 17, /* a matrix with less needs no prefetching */
     CACHE_LINE = 64,
     PREFETCH_LEAD = 2048
 };
@@ -19,13 +19,16 @@ typedef struct {
     const uint8_t *ahead; /* where the first step prefetches; or NULL */
 } slice_reader;
 
-/* -1 for padding. */
-FUNCTION int32_t index_at(const slice_reader *r, int place)
+FUNCTION int32_t stored_index(const slice_reader *r, int64_t place)
 {
-    if (r->form & SLICE_WIDE)
-        return ((const int32_t *)r->indices)[place];
-    int32_t index = ((const uint16_t *)r->indices)[place];
-    return index == NARROW_PADDING ? -1 : index;
+    return r->form & SLICE_WIDE ? ((const int32_t *)r->indices)[place] : ((const uint16_t *)r->indices)[place];
+}
+
+/* -1 for padding. */
+FUNCTION int32_t index_at(const slice_reader *r, int64_t place)
+{
+    int32_t index = stored_index(r, place);
+    return !(r->form & SLICE_WIDE) && index == NARROW_PADDING ? -1 : index;
 }
 
 FUNCTION real value_at(const slice_reader *r, int place)
@@ -35,7 +38,7 @@ FUNCTION real value_at(const slice_reader *r, int place)
     return r->form & SLICE_CODED ? r->dictionary[r->values[place]] : r->same;
 }
 
-FUNCTION pack values_at(const slice_reader *r, int place)
+FUNCTION pack values_at(const slice_reader *r, int64_t place)
 {
     if (r->form & SLICE_FULL)
         return load_pack((const real *)r->values + place);
@@ -82,34 +85,79 @@ FUNCTION void prefetch_for_step(const slice_reader *r, int64_t step)
         __builtin_prefetch(r->ahead + step * step_bytes(r->form) + at);
 }
 
-FUNCTION void fold_whole_steps(const slice_reader *r, int fold, int steps, real *sums)
+/* Whether the lanes read neighbours, as they do along a diagonal. */
+FUNCTION bool reads_a_run(const slice_reader *r, int64_t first)
+{
+    int32_t start = stored_index(r, first), differences = 0;
+    if (stored_index(r, first + SLICE_LANES - 1) != start + SLICE_LANES - 1)
+        return false;
+    for (int lane = 0; lane < SLICE_LANES; lane++)
+        differences |= (stored_index(r, first + lane) - lane) ^ start;
+    return !differences;
+}
+
+FUNCTION void fold_whole_step(const slice_reader *r, int fold, int64_t first, pack *lanes)
+{
+    if (fold == FOLD_PRODUCT && reads_a_run(r, first)) {
+        const real *x = r->x + stored_index(r, first);
+#pragma GCC unroll 16
+        for (int64_t k = 0; k < SLICE_PACKS; k++)
+            lanes[k] += values_at(r, first + k * PACK_SIZE) * load_pack(x + k * PACK_SIZE);
+        return;
+    }
+#pragma GCC unroll 16
+    for (int64_t k = 0; k < SLICE_PACKS; k++) {
+        int64_t place = first + k * PACK_SIZE;
+        pack x = r->form & SLICE_WIDE ? GATHER(r->x, (const int32_t *)r->indices + place)
+                                      : GATHER(r->x, (const uint16_t *)r->indices + place);
+        lanes[k] = pack_join(fold, lanes[k], pack_term(fold, values_at(r, place), x));
+    }
+}
+
+/* Padding reads the first of x and has its term cleared, so that no branch depends on the rows' lengths. */
+FUNCTION void fold_padded_step(const slice_reader *r, int fold, int64_t first, pack *lanes)
+{
+    int32_t places[SLICE_LANES];
+    real present[SLICE_LANES];
+    for (int lane = 0; lane < SLICE_LANES; lane++) {
+        int32_t index = index_at(r, first + lane);
+        places[lane] = index < 0 ? 0 : index;
+        present[lane] = (real)index;
+    }
+#pragma GCC unroll 16
+    for (int64_t k = 0; k < SLICE_PACKS; k++) {
+        pack term = pack_term(fold, values_at(r, first + k * PACK_SIZE), GATHER(r->x, places + k * PACK_SIZE));
+        pack_mask used = load_pack(present + k * PACK_SIZE) >= SPREAD(0);
+        lanes[k] = pack_join(fold, lanes[k], (pack)((pack_mask)term & used));
+    }
+}
+
+FUNCTION void fold_in_packs(const slice_reader *r, int fold, int steps, real *sums)
 {
     pack lanes[SLICE_PACKS];
 #pragma GCC unroll 16
     for (int k = 0; k < SLICE_PACKS; k++)
         lanes[k] = SPREAD(0);
-    for (int first = 0; first < steps * SLICE_LANES; first += SLICE_LANES) {
-        prefetch_for_step(r, first / SLICE_LANES);
-#pragma GCC unroll 16
-        for (int k = 0; k < SLICE_PACKS; k++) {
-            int64_t place = (int64_t)first + (int64_t)k * PACK_SIZE;
-            pack x = r->form & SLICE_WIDE ? GATHER(r->x, (const int32_t *)r->indices + place)
-                                          : GATHER(r->x, (const uint16_t *)r->indices + place);
-            lanes[k] = pack_join(fold, lanes[k], pack_term(fold, values_at(r, (int)place), x));
-        }
+    int step = 0;
+    for (int whole = count_whole_steps(r, steps); step < whole; step++) {
+        prefetch_for_step(r, step);
+        fold_whole_step(r, fold, (int64_t)step * SLICE_LANES, lanes);
+    }
+    for (; step < steps; step++) {
+        prefetch_for_step(r, step);
+        fold_padded_step(r, fold, (int64_t)step * SLICE_LANES, lanes);
     }
 #pragma GCC unroll 16
     for (int64_t k = 0; k < SLICE_PACKS; k++)
         memcpy(sums + k * PACK_SIZE, &lanes[k], sizeof(pack));
 }
 
-/* A lane at a time, each as far as its padding. */
-FUNCTION void fold_ragged_steps(const slice_reader *r, int fold, int first, int steps, real *sums)
+/* For a fold that has no form in packs. */
+FUNCTION void fold_each_lane(const slice_reader *r, int fold, int steps, real *sums)
 {
     for (int lane = 0; lane < SLICE_LANES; lane++) {
-        real sum = sums[lane];
-        for (int place = first * SLICE_LANES + lane; place < steps * SLICE_LANES && index_at(r, place) >= 0;
-             place += SLICE_LANES)
+        real sum = 0;
+        for (int place = lane; place < steps * SLICE_LANES && index_at(r, place) >= 0; place += SLICE_LANES)
             sum = fold_join(fold, sum, fold_term(fold, value_at(r, place), r->x[index_at(r, place)]));
         sums[lane] = sum;
     }
@@ -124,13 +172,12 @@ FUNCTION void fold_form(const matrix_view *a, int fold, row_slice slice, uint32_
                       .dictionary = a->dictionary,
                       .same = a->dictionary[SLICE_CODE(slice.shape)]};
     r.values = r.indices + (int64_t)steps * SLICE_LANES * (form & SLICE_WIDE ? 4 : 2);
-    r.ahead = a->units > CACHED_SLICES ? r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD : NULL;
-    int whole = fold == FOLD_LOG ? 0 : count_whole_steps(&r, steps);
-    fold_whole_steps(&r, fold, whole, sums);
-    for (int step = whole; r.ahead && step < steps; step++)
-        prefetch_for_step(&r, step);
-    if (whole < steps)
-        fold_ragged_steps(&r, fold, whole, steps, sums);
+    bool cached = a->wide_start[a->units - 1] < CACHED_WORK;
+    r.ahead = cached ? NULL : r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD;
+    if (fold == FOLD_LOG)
+        fold_each_lane(&r, fold, steps, sums);
+    else
+        fold_in_packs(&r, fold, steps, sums);
 }
 
 FUNCTION void fold_values(const matrix_view *a, int fold, row_slice slice, uint32_t index_form, real *sums)
