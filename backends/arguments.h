@@ -4,7 +4,7 @@
 
 #include "core/device/backend.h"
 
-enum { MAX_FIELDS = 16 };
+enum { MAX_FIELDS = 28 };
 
 /* A field as a kernel's view holds it. */
 typedef union {

@@ -28,6 +28,12 @@ struct cantle_device {
     void *scratch;       /* NULL until device_scratch */
 };
 
+/* True of the CPU's own back end, and not of a CPU under OpenCL. */
+static inline bool device_is_host(const cantle_device *device)
+{
+    return !device->backend->attach;
+}
+
 /* Opens the first GPU of any back end. Leaves *out NULL if there is none. */
 void device_open_gpu(const cantle_options *options, cantle_device **out);
 

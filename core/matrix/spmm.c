@@ -90,7 +90,7 @@ static void share_columns(const cantle_device *device, spmm_args *args)
 {
     int64_t pack = PACK_BYTES / type_size(args->y.type);
     bool aligned = args->columns % pack == 0 && starts_a_pack(device, args->x) && starts_a_pack(device, args->y);
-    args->width = device->backend == &cpu_backend ? args->columns : aligned ? pack : 1;
+    args->width = device_is_host(device) ? args->columns : aligned ? pack : 1;
     while (args->width << args->log_lanes < args->columns)
         args->log_lanes++;
 }

@@ -14,6 +14,7 @@
 #include "core/ops/pdhg_step.h"
 #include "core/ops/scaling.h"
 #include "core/ops/spmm.h"
+#include "core/ops/tiles.h"
 #include "core/ops/triangular.h"
 #include "core/ops/vector.h"
 
@@ -50,7 +51,8 @@
     X(check_rows, ROW_TOTALS) \
     X(make_ray, RAY_TOTALS) \
     X(test_ray, RAY_TOTALS) \
-    X(attempt, ATTEMPT_TOTALS)
+    X(attempt, ATTEMPT_TOTALS) \
+    TILE_MAPS(X)
 
 /* A phased operation's name_run is the work of one group; see phases.h. Tables list it as a map with no totals. */
 #define PHASED(X) \

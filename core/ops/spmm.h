@@ -56,7 +56,9 @@ FUNCTION void add_scaled_run(real *sum, real factor, GLOBAL const real *x, int w
 #ifdef THREAD_ID
     if (width > 1) {
         real_run run = *(GLOBAL const real_run *)x;
-        UNROLLED for (int c = 0; c < WIDEST_RUN; c++) sum[c] += factor * run.at[c];
+        UNROLLED
+        for (int c = 0; c < WIDEST_RUN; c++)
+            sum[c] += factor * run.at[c];
     } else {
         sum[0] += factor * *x;
     }
@@ -72,7 +74,9 @@ FUNCTION void store_run(GLOBAL real *to, const real *values, int width)
 #ifdef THREAD_ID
     if (width > 1) {
         real_run run;
-        UNROLLED for (int c = 0; c < WIDEST_RUN; c++) run.at[c] = values[c];
+        UNROLLED
+        for (int c = 0; c < WIDEST_RUN; c++)
+            run.at[c] = values[c];
         *(GLOBAL real_run *)to = run;
         return;
     }
@@ -96,8 +100,9 @@ FUNCTION void sum_entries(const spmm_view *op, row_segment segment, int64_t colu
     GLOBAL const real *value = op->value + segment.first;
     int k = 0, columns = (int)op->columns;
     for (; k + ENTRIES_AHEAD <= segment.count; k += ENTRIES_AHEAD)
-        UNROLLED for (int n = k; n < k + ENTRIES_AHEAD; n++)
-            add_scaled_run(sum, value[n], x + (int64_t)index[n] * columns, width);
+        UNROLLED
+    for (int n = k; n < k + ENTRIES_AHEAD; n++)
+        add_scaled_run(sum, value[n], x + (int64_t)index[n] * columns, width);
     for (; k < segment.count; k++)
         add_scaled_run(sum, value[k], x + (int64_t)index[k] * columns, width);
 }
@@ -106,14 +111,18 @@ FUNCTION void sum_entries(const spmm_view *op, row_segment segment, int64_t colu
 FUNCTION void multiply_run(const spmm_view *op, row_segment segment, int64_t column, int width)
 {
     real sum[WIDEST_RUN];
-    UNROLLED for (int c = 0; c < width; c++) sum[c] = 0;
+    UNROLLED
+    for (int c = 0; c < width; c++)
+        sum[c] = 0;
     sum_entries(op, segment, column, width, sum);
     if (segment.target < 0) {
         store_run(op->partial + ~segment.target * op->columns + column, sum, width);
         return;
     }
     GLOBAL real *y = op->y + segment.target * op->columns + column;
-    UNROLLED for (int c = 0; c < width; c++) sum[c] *= op->alpha;
+    UNROLLED
+    for (int c = 0; c < width; c++)
+        sum[c] *= op->alpha;
     if (op->beta != 0)
         add_scaled_run(sum, op->beta, y, width);
     store_run(y, sum, width);
@@ -127,22 +136,29 @@ FUNCTION int64_t multiply_runs(const spmm_view *op, row_segment segment, int64_t
     return column;
 }
 
+/* False for a row that is left to segments. */
+FUNCTION bool find_segment(const spmm_view *op, int64_t unit, row_segment *segment)
+{
+    int64_t row = unit - op->segment_count;
+    if (row < 0) {
+        *segment = op->segments[unit];
+        return true;
+    }
+    segment->first = op->start ? op->start[row] : op->wide_start[row];
+    int64_t count = (op->start ? op->start[row + 1] : op->wide_start[row + 1]) - segment->first;
+    segment->count = (int32_t)count;
+    segment->target = (int32_t)row;
+    return count <= op->longest;
+}
+
 FUNCTION void spmm_apply(const spmm_view *op, int64_t i, real *totals)
 {
-    int64_t unit = i >> op->log_lanes, row = unit - op->segment_count;
+    int64_t unit = i >> op->log_lanes;
     int64_t column = (i - (unit << op->log_lanes)) * op->width;
     int64_t end = column + op->width < op->columns ? column + op->width : op->columns;
     row_segment segment;
-    if (row < 0) {
-        segment = op->segments[unit];
-    } else {
-        segment.first = op->start ? op->start[row] : op->wide_start[row];
-        int64_t count = (op->start ? op->start[row + 1] : op->wide_start[row + 1]) - segment.first;
-        if (count > op->longest)
-            return;
-        segment.count = (int32_t)count;
-        segment.target = (int32_t)row;
-    }
+    if (!find_segment(op, unit, &segment))
+        return;
     column = multiply_runs(op, segment, column, end, WIDEST_RUN);
 #ifndef THREAD_ID
     column = multiply_runs(op, segment, column, end, 16);

@@ -9,6 +9,7 @@
 #include <cantle/edits.h>
 #include <cantle/graph.h>
 #include <cantle/linear.h>
+#include <cantle/lp_batch.h>
 #include <cantle/matrix.h>
 #include <cantle/matrix_market.h>
 #include <cantle/model.h>

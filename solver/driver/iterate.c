@@ -3,21 +3,12 @@
 
 #include "core/parallel.h"
 
-enum { FIRST_RAY_SEARCH = 200, RAY_SEARCH_SPACING = 400, MAX_FALSE_RAYS = 6, FIRST_POLISH = 400, PROOF_SPACING = 1000 };
+enum { RAY_SEARCH_SPACING = 400, MAX_FALSE_RAYS = 6, FIRST_POLISH = 400, PROOF_SPACING = 1000 };
 
 /* A presolved LP that is this far inside the tolerance, or this long past it, will not mend the caller's. */
 #define HOPELESS_EXCESS 1e-3
 #define HOPELESS_FACTOR 4
 enum { HOPELESS_ITERATIONS = 10000 };
-
-/* A proof costs as much as hundreds of iterations, so after a failed one the estimates must first fall by what was
- * missing. All counts are the run's iterations. */
-typedef struct {
-    lp_goal bar;
-    int64_t first_failed_proof, earliest_proof, next_proof, next_ray_search, next_polish;
-    int false_rays;
-    bool given_up;
-} schedule;
 
 static const pdhg_state *engine_state(const run *r)
 {
@@ -60,7 +51,7 @@ static bool is_hopeless(const run *r, const schedule *plan, const lp_figures *es
     return largest_excess(estimate, &norms) < HOPELESS_EXCESS;
 }
 
-static void lower_bar(const run *r, schedule *plan, const lp_figures *estimate, const lp_figures *truth)
+void lower_bar(const run *r, schedule *plan, const lp_figures *estimate, const lp_figures *truth)
 {
     for (error_id which = 0; which < ERROR_COUNT; which++) {
         double excess = error_excess(truth, &r->goal, which);
@@ -73,12 +64,16 @@ static void lower_bar(const run *r, schedule *plan, const lp_figures *estimate, 
         plan->first_failed_proof = r->iterations;
 }
 
+bool proof_is_due(const run *r, const schedule *plan, const lp_figures *estimate)
+{
+    bool overdue = r->iterations >= plan->next_proof && largest_excess(estimate, &r->goal) <= 1;
+    return overdue || (r->iterations >= plan->earliest_proof && largest_excess(estimate, &plan->bar) <= 1);
+}
+
 static cantle_status try_proof(run *r, const stage *s, schedule *plan, cantle_error *error)
 {
     const lp_figures *estimate = &engine_state(r)->figures;
-    bool overdue = r->iterations >= plan->next_proof && largest_excess(estimate, &r->goal) <= 1;
-    bool promising = r->iterations >= plan->earliest_proof && largest_excess(estimate, &plan->bar) <= 1;
-    if (!promising && !overdue)
+    if (!proof_is_due(r, plan, estimate))
         return CANTLE_OK;
     TRY(pdhg_latest_point(r->solver->engine, &s->point, error));
     lp_figures truth = offer_point(r, s);
@@ -87,9 +82,14 @@ static cantle_status try_proof(run *r, const stage *s, schedule *plan, cantle_er
     return CANTLE_OK;
 }
 
+int64_t next_ray_search(int64_t iterations)
+{
+    return iterations + iterations / 16 + min_int(iterations, RAY_SEARCH_SPACING);
+}
+
 static cantle_status try_rays(run *r, const stage *s, schedule *plan, cantle_error *error)
 {
-    plan->next_ray_search = r->iterations + r->iterations / 16 + min_int(r->iterations, RAY_SEARCH_SPACING);
+    plan->next_ray_search = next_ray_search(r->iterations);
     bool found[SIDE_COUNT];
     count_work(r, -1);
     cantle_status status = pdhg_seek_rays(r->solver->engine, &s->point, found, error);

@@ -33,6 +33,16 @@ bool checkpoint_is_due(const run *r)
     return r->group ? r->group->polls.all & WISH_CHECKPOINT : wants_checkpoint(r);
 }
 
+cantle_status settings_for(const run *r, const cantle_device *device, pdhg_settings *out, cantle_error *error)
+{
+    const cantle_options *options = r->options;
+    *out = (pdhg_settings){.method = options->method, .spmv = options->spmv};
+    bool lacks_fp64 = options->precision == PRECISION_AUTO && group_any(r->group, !device->traits.has_fp64);
+    TRY(device_precision(device, lacks_fp64 ? PRECISION_MIXED : options->precision, &out->precision, error));
+    out->refined = out->precision == CANTLE_FP32 && options->precision != PRECISION_FP32;
+    return CANTLE_OK;
+}
+
 static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error)
 {
     const cantle_options *options = r->options;
@@ -42,10 +52,7 @@ static cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *e
         return CANTLE_OK;
     TRY(require_variant(device, options->spmv, error));
     r->device = device;
-    r->settings = (pdhg_settings){.method = options->method, .spmv = options->spmv};
-    bool lacks_fp64 = options->precision == PRECISION_AUTO && group_any(r->group, !device->traits.has_fp64);
-    TRY(device_precision(device, lacks_fp64 ? PRECISION_MIXED : options->precision, &r->settings.precision, error));
-    r->settings.refined = r->settings.precision == CANTLE_FP32 && options->precision != PRECISION_FP32;
+    TRY(settings_for(r, device, &r->settings, error));
     device->peak_bytes = device->bytes_held;
     report_device(r);
     return CANTLE_OK;
@@ -96,8 +103,7 @@ cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_e
     return group_status(r->group, error);
 }
 
-/* A column with no entries goes straight to its best bound, however far that is. */
-static void settle_empty_columns(const lp_problem *lp, double *x)
+void settle_empty_columns(const lp_problem *lp, double *x)
 {
     for (int32_t j = 0; j < lp->cols; j++) {
         if (csr_length(&lp->by_col, j) || lp->cost[j] == 0)
@@ -171,8 +177,14 @@ static int32_t find_crossed(const double *lower, const double *upper, int32_t co
     return -1;
 }
 
+bool has_crossed_bounds(const lp_problem *lp)
+{
+    return find_crossed(lp->row_lower, lp->row_upper, lp->rows) >= 0 ||
+           find_crossed(lp->col_lower, lp->col_upper, lp->cols) >= 0;
+}
+
 /* Crossed bounds are their own proof, and come with a ray of zeros. */
-static cantle_status settle_crossed_bounds(run *r, cantle_error *error)
+cantle_status settle_crossed_bounds(run *r, cantle_error *error)
 {
     const lp_problem *lp = r->lp;
     int32_t row = find_crossed(lp->row_lower, lp->row_upper, lp->rows);
@@ -188,28 +200,36 @@ static cantle_status settle_crossed_bounds(run *r, cantle_error *error)
     return r->ray ? CANTLE_OK : OUT_OF_MEMORY(error, "a ray");
 }
 
+lp_goal goal_for(const cantle_options *options, const lp_problem *lp)
+{
+    lp_goal goal;
+    const double tolerances[] = {options->primal_tol, options->dual_tol, options->gap_tol};
+    for (error_id which = 0; which < ERROR_COUNT; which++)
+        goal.tolerance[which] = tolerances[which] > 0 ? tolerances[which] : options->tol;
+    goal.each = options->criterion == CRITERION_EACH;
+    goal_set_scales(lp, &goal);
+    return goal;
+}
+
+cantle_status allocate_verdicts(run *r, cantle_error *error)
+{
+    for (judged_point *point = &r->best; point; point = point == &r->best ? &r->trial : NULL) {
+        point_allocate(&r->memory, r->lp, &point->point);
+        point->reduced_costs = POOL_ARRAY(&r->memory, double, r->lp->cols);
+    }
+    return r->memory.failed ? OUT_OF_MEMORY(error, "a solution") : CANTLE_OK;
+}
+
 static cantle_status prepare(run *r, cantle_error *error)
 {
     cantle_solver *solver = r->solver;
     const cantle_options *options = r->options;
     placement_start(&solver->devices, options, lp_size(r->lp));
     report_lp(r, "Model", r->lp);
-    csr by_row = solver->lp.by_row;
-    if (!by_row.start)
-        TRY(csr_transpose(&solver->lp.by_col, r->threads, &solver->memory, &by_row, error));
-    solver->lp.by_row = by_row;
+    TRY(solver_transpose(solver, error));
     r->profile.presolve = clock_seconds() - r->began;
-
-    const double tolerances[] = {options->primal_tol, options->dual_tol, options->gap_tol};
-    for (error_id which = 0; which < ERROR_COUNT; which++)
-        r->goal.tolerance[which] = tolerances[which] > 0 ? tolerances[which] : options->tol;
-    r->goal.each = options->criterion == CRITERION_EACH;
-    goal_set_scales(r->lp, &r->goal);
-    for (judged_point *point = &r->best; point; point = point == &r->best ? &r->trial : NULL) {
-        point_allocate(&r->memory, r->lp, &point->point);
-        point->reduced_costs = POOL_ARRAY(&r->memory, double, r->lp->cols);
-    }
-    return r->memory.failed ? OUT_OF_MEMORY(error, "a solution") : CANTLE_OK;
+    r->goal = goal_for(options, r->lp);
+    return allocate_verdicts(r, error);
 }
 
 /* The next run starts from this one's point. */
@@ -225,9 +245,9 @@ static cantle_status remember_point(run *r, cantle_error *error)
     return CANTLE_OK;
 }
 
-static void offer_start(run *r)
+void offer_start(run *r, const lp_point *start)
 {
-    lp_figures figures = offer_point(r, &(stage){.lp = r->lp, .point = r->solver->start});
+    lp_figures figures = offer_point(r, &(stage){.lp = r->lp, .point = *start});
     r->has_best = isfinite(largest_excess(&figures, &r->goal));
     if (!r->has_best)
         log_line(r->options, CANTLE_LOG_WARNING, "the start is so large that its residuals overflow; it is not used");
@@ -238,7 +258,7 @@ static cantle_status solve(run *r, cantle_error *error)
     TRY(prepare(r, error));
     TRY(settle_crossed_bounds(r, error));
     if (!r->ended && r->solver->start.x)
-        offer_start(r);
+        offer_start(r, &r->solver->start);
     if (!r->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks)
         TRY(solve_presolved(r, error));
     if (!r->ended)

@@ -1,4 +1,4 @@
-/* One call of cantle_solver_run, and what the files of this folder share. */
+/* One call of cantle_solver_run, and what the files of this folder share with each other and with solver/batch. */
 #ifndef CANTLE_SOLVER_DRIVER_RUN_H
 #define CANTLE_SOLVER_DRIVER_RUN_H
 
@@ -49,6 +49,17 @@ typedef struct {
     lp_point gathered;       /* then room for a point of the LP that it came from */
 } stage;
 
+/* A proof costs as much as hundreds of iterations, so after a failed one the estimates must first fall by what was
+ * missing. All counts are the run's iterations. */
+typedef struct {
+    lp_goal bar;
+    int64_t first_failed_proof, earliest_proof, next_proof, next_ray_search, next_polish;
+    int false_rays;
+    bool given_up;
+} schedule;
+
+enum { FIRST_RAY_SEARCH = 200 };
+
 static inline double run_seconds(const run *r)
 {
     return clock_seconds() - r->began - r->solver->devices.waited;
@@ -68,6 +79,17 @@ static inline void end_run(run *r, cantle_outcome outcome)
 }
 
 /* run.c */
+lp_goal goal_for(const cantle_options *options, const lp_problem *lp);
+cantle_status settings_for(const run *r, const cantle_device *device, pdhg_settings *out, cantle_error *error);
+/* Makes room for the best point and for one on trial. */
+cantle_status allocate_verdicts(run *r, cantle_error *error);
+bool has_crossed_bounds(const lp_problem *lp);
+/* Ends the run if there are any. */
+cantle_status settle_crossed_bounds(run *r, cantle_error *error);
+/* A column with no entries goes straight to its best bound, however far that is. */
+void settle_empty_columns(const lp_problem *lp, double *x);
+/* As offer_point, but a start that overflows is not kept. */
+void offer_start(run *r, const lp_point *start);
 /* Whether the time is up or the caller has interrupted. */
 bool run_should_stop(void *user);
 bool checkpoint_is_due(const run *r);
@@ -83,6 +105,11 @@ void offer_ray(run *r, const stage *s, side_id side);
 cantle_status make_result(const run *r, cantle_outcome outcome, cantle_result **out, cantle_error *error);
 
 /* iterate.c */
+bool proof_is_due(const run *r, const schedule *plan, const lp_figures *estimate);
+/* After a proof has failed. */
+void lower_bar(const run *r, schedule *plan, const lp_figures *estimate, const lp_figures *truth);
+/* After a search at so many iterations. */
+int64_t next_ray_search(int64_t iterations);
 /* Returns with the run ended, or with a presolved stage given up. */
 cantle_status iterate_stage(run *r, const stage *s, cantle_error *error);
 /* Goes to the next check, within the limits and at most `most` iterations on. */

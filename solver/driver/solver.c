@@ -161,6 +161,15 @@ cantle_status solver_require_model(const cantle_solver *solver, cantle_error *er
     return solver->model ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "the solver has no model");
 }
 
+cantle_status solver_transpose(cantle_solver *solver, cantle_error *error)
+{
+    csr by_row = solver->lp.by_row;
+    if (!by_row.start)
+        TRY(csr_transpose(&solver->lp.by_col, options_threads(&solver->options), &solver->memory, &by_row, error));
+    solver->lp.by_row = by_row;
+    return CANTLE_OK;
+}
+
 cantle_status cantle_solver_set_costs(cantle_solver *solver, const double *cost, cantle_error *error)
 {
     TRY(solver_require_model(solver, error));

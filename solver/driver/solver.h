@@ -37,6 +37,8 @@ cantle_status solver_require_model(const cantle_solver *solver, cantle_error *er
  */
 cantle_status solver_take_model(cantle_solver *solver, cantle_model *model, pool memory, lp_point start,
                                 cantle_error *error);
+/* Makes lp.by_row, unless it is there. */
+cantle_status solver_transpose(cantle_solver *solver, cantle_error *error);
 void solver_drop_engine(cantle_solver *solver);
 void solver_drop_spread(cantle_solver *solver);
 void solver_drop_setup(cantle_solver *solver);

@@ -44,9 +44,9 @@ static cantle_status attempt(pdhg *p, double moves[SIDE_COUNT], double *longest,
 {
     const pdhg_pace *pace = &p->course.state.pace;
     double share = take_share(&p->course.epoch), totals[SIDE_COUNT][ATTEMPT_TOTALS];
-    queue_attempt(p, COLUMNS, pace->step / pace->weight, share);
+    queue_attempt(p, COLUMNS, primal_step_of(pace), share);
     operator_multiply(&p->a, ROWS, p->side[COLUMNS].next, p->side[ROWS].product, false);
-    queue_attempt(p, ROWS, pace->step * pace->weight, share);
+    queue_attempt(p, ROWS, dual_step_of(pace), share);
     TRY(operator_totals(&p->a, buffer_part(p->totals, 0, (int64_t)SIDE_COUNT * ATTEMPT_TOTALS), totals[0], error));
     for (side_id side = 0; side < SIDE_COUNT; side++)
         moves[side] = totals[side][ATTEMPT_MOVE];

@@ -45,6 +45,16 @@ static inline double weighted_square(const pdhg_course *c, const double squares[
     return c->state.pace.weight * squares[COLUMNS] + squares[ROWS] / c->state.pace.weight;
 }
 
+static inline double primal_step_of(const pdhg_pace *pace)
+{
+    return pace->step / pace->weight;
+}
+
+static inline double dual_step_of(const pdhg_pace *pace)
+{
+    return pace->step * pace->weight;
+}
+
 static inline void count_iterations(pdhg_course *c, int64_t count)
 {
     c->epoch.iterations += count;

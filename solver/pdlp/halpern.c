@@ -33,7 +33,7 @@ static void set_control(const pdhg *p, double primal_step, double dual_step, int
 static void begin_control(const pdhg *p)
 {
     const pdhg_pace *pace = &p->course.state.pace;
-    set_control(p, pace->step / pace->weight, pace->step * pace->weight, 0);
+    set_control(p, primal_step_of(pace), dual_step_of(pace), 0);
 }
 
 static void queue_iterations(pdhg *p, int count, bool checked)

@@ -3,6 +3,7 @@
 #define CANTLE_SOLVER_PDLP_INTERNAL_H
 
 #include "core/error.h"
+#include "core/matrix/tiles.h"
 #include "solver/pdlp/course.h"
 
 /* The vectors over the columns or over the rows. Those that a side or a method does without are null. */
@@ -24,6 +25,7 @@ struct pdhg {
     pdhg_settings settings;
     arena memory;
     linear_operator a;
+    const tiled_operator *tiles; /* in a batch it stands in for `a`, and the vectors are those of all members */
     pdhg_side side[SIDE_COUNT];
     buffer control, scratch;
     buffer totals; /* the latest check's, then those of the first step after a restart */
@@ -48,7 +50,10 @@ static inline double *point_side(const lp_point *point, side_id side)
 
 static inline void side_product(const pdhg *p, side_id side, buffer x, op_id id, const void *args, bool early)
 {
-    operator_fused(&p->a, side, x, id, args, early);
+    if (p->tiles)
+        tiles_fused(p->tiles, side, x, id, args);
+    else
+        operator_fused(&p->a, side, x, id, args, early);
 }
 
 static inline void side_multiply(const pdhg *p, side_id side, buffer x, buffer y, bool early)
@@ -59,19 +64,28 @@ static inline void side_multiply(const pdhg *p, side_id side, buffer x, buffer y
 /* y = |A| x, for a positive x. */
 static inline void side_magnitudes(const pdhg *p, side_id side, buffer x, buffer y)
 {
-    operator_fold(&p->a, side, FOLD_MAGNITUDE, x, y);
+    if (p->tiles)
+        tiles_multiply_magnitudes(p->tiles, side, x, y);
+    else
+        operator_fold(&p->a, side, FOLD_MAGNITUDE, x, y);
 }
 
 static inline void side_map(const pdhg *p, side_id side, op_id id, const void *args)
 {
-    device_map(p->device, p->side[side].next, id, args);
+    if (p->tiles)
+        tiles_map(p->tiles, side, id, args, 0, (buffer){0});
+    else
+        device_map(p->device, p->side[side].next, id, args);
 }
 
 /* The map's `count` totals go to p->totals from `first` on. */
 static inline void side_totals(const pdhg *p, side_id side, op_id id, const void *args, int sums, int first, int count)
 {
-    device_map_totals(p->device, p->side[side].next.count, id, args, sums, p->scratch,
-                      buffer_part(p->totals, first, count));
+    buffer totals = buffer_part(p->totals, first, count);
+    if (p->tiles)
+        tiles_map(p->tiles, side, id, args, sums, totals);
+    else
+        device_map_totals(p->device, p->side[side].next.count, id, args, sums, p->scratch, totals);
 }
 
 /* pdhg.c */

@@ -110,23 +110,19 @@ static void make_unbounded(pool *owner, planted_lp *planted, const lp_vectors *v
 
 planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, uint64_t seed)
 {
-    int32_t rows = recipe->rows, cols = recipe->cols;
+    return plant_vectors(owner, random_matrix(owner, recipe, seed), kind, seed);
+}
+
+planted_lp plant_vectors(pool *owner, csr by_row, plant_kind kind, uint64_t seed)
+{
+    int32_t rows = by_row.rows, cols = by_row.cols;
     uint64_t state = ~seed;
     lp_vectors v = {POOL_ARRAY(owner, double, cols), POOL_ARRAY(owner, double, cols), POOL_ARRAY(owner, double, cols),
                     POOL_ARRAY(owner, double, rows), POOL_ARRAY(owner, double, rows)};
-    planted_lp planted = {{rows,
-                           cols,
-                           random_matrix(owner, recipe, seed),
-                           {0},
-                           v.cost,
-                           v.col_lower,
-                           v.col_upper,
-                           v.row_lower,
-                           v.row_upper,
-                           0,
-                           NULL},
-                          {sparse_vector(owner, cols, &state), sparse_vector(owner, rows, &state)},
-                          0};
+    planted_lp planted = {
+        {rows, cols, by_row, {0}, v.cost, v.col_lower, v.col_upper, v.row_lower, v.row_upper, 0, NULL},
+        {sparse_vector(owner, cols, &state), sparse_vector(owner, rows, &state)},
+        0};
     double *reduced = sparse_vector(owner, cols, &state), *x = planted.point.x, *y = planted.point.y;
     csr by_col;
     if (!x || !y || !reduced || owner->failed ||

@@ -27,5 +27,7 @@ typedef struct {
 
 /* An LP with every kind of bound, degenerate in places, built around a known answer. */
 planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, uint64_t seed);
+/* The same for a given matrix. */
+planted_lp plant_vectors(pool *owner, csr by_row, plant_kind kind, uint64_t seed);
 
 #endif

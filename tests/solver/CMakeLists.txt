@@ -14,3 +14,6 @@ foreach(name solver_answers solver_devices solver_extremes solver_faults solver_
 endforeach()
 target_compile_definitions(test_solver_answers PRIVATE CANTLE_WITH_ARCHIVE=$<BOOL:${CANTLE_WITH_ARCHIVE}>)
 target_link_libraries(test_solver_faults PRIVATE cantle_allocation_faults)
+
+cantle_test(solver_batches test_batches.c watched_backend.c)
+target_link_libraries(test_solver_batches PRIVATE cantle_solver_cases cantle_allocation_faults)

@@ -1,0 +1,327 @@
+/* Epilogues and maps, unchanged, on the vectors of many members at once.
+ *
+ * Members are grouped in tiles. A tile's vectors form one dense block, line after line, which is what SpMM multiplies;
+ * the tiles follow each other. An operation sees all of that as one long vector. A GPU's thread takes one member of a
+ * line, and a CPU's all that a tile has. */
+#ifndef CANTLE_CORE_OPS_TILES_H
+#define CANTLE_CORE_OPS_TILES_H
+
+#include "core/ops/pdhg_adapt.h"
+#include "core/ops/pdhg_check.h"
+#include "core/ops/pdhg_rays.h"
+#include "core/ops/spmm.h"
+#include "core/ops/vector.h"
+
+#define CPU_TILE_LOG_WIDTH 3
+#define MEMBER_TOTALS (2 * MAX_TOTALS) /* the room that each member has for totals */
+
+/* A launch has so many units for each tile from the first on, and 1 << log_lanes elements for each unit. */
+#define tiling_FIELDS(ARRAY, INTEGER, REAL) \
+    INTEGER(log_width) \
+    INTEGER(log_lanes) \
+    INTEGER(first_tile) \
+    INTEGER(members) /* in all tiles */ \
+    INTEGER(units) \
+    INTEGER(length) /* of a member's vector */
+DECLARE_FIELDS(tiling);
+
+/* The units are those of spmm. */
+#define tiled_product_FIELDS(ARRAY, INTEGER, REAL) \
+    tiling_FIELDS(ARRAY, INTEGER, REAL) ARRAY(const int32_t, start) ARRAY(const int64_t, wide_start) \
+        ARRAY(const int32_t, index) ARRAY(const real, value) ARRAY(const row_segment, segments) ARRAY(const real, x) \
+            ARRAY(real, partial) INTEGER(segment_count) INTEGER(longest) INTEGER(x_length) INTEGER(partial_length)
+DECLARE_FIELDS(tiled_product);
+
+/* A unit is a run of lines, and leaves MAX_TOTALS totals for each member. */
+#define tiled_map_FIELDS(ARRAY, INTEGER, REAL) \
+    tiling_FIELDS(ARRAY, INTEGER, REAL) ARRAY(real, unit_totals) \
+        ARRAY(const int32_t, marks) /* with `mark`, only the members that have it take part */ \
+        INTEGER(mark) INTEGER(run)
+DECLARE_FIELDS(tiled_map);
+
+/* Each operation, and what it reads that is one member's own and not a vector. */
+#define TILED_EPILOGUES(X) \
+    X(scale_add, (void)0) \
+    X(primal_step, own.control += (int64_t)member * CONTROL_SIZE) \
+    X(dual_step, own.control += (int64_t)member * CONTROL_SIZE)
+#define TILED_MAPS(X) \
+    X(copy, 0, (void)0) \
+    X(restart, 0, (void)0) \
+    X(scaled_norm, 1, (void)0) \
+    X(adapt, 1, own.measured += (int64_t)member * (int64_t)MEMBER_TOTALS) \
+    X(check_columns, COLUMN_TOTALS, (void)0) \
+    X(check_rows, ROW_TOTALS, (void)0) \
+    X(make_ray, RAY_TOTALS, (void)0) \
+    X(test_ray, RAY_TOTALS, (void)0)
+
+#define tiled_scale_add_FIELDS(A, I, R) tiled_product_FIELDS(A, I, R) scale_add_FIELDS(A, I, R)
+#define tiled_primal_step_FIELDS(A, I, R) tiled_product_FIELDS(A, I, R) primal_step_FIELDS(A, I, R)
+#define tiled_dual_step_FIELDS(A, I, R) tiled_product_FIELDS(A, I, R) dual_step_FIELDS(A, I, R)
+#define tiled_copy_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) copy_FIELDS(A, I, R)
+#define tiled_restart_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) restart_FIELDS(A, I, R)
+#define tiled_scaled_norm_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) scaled_norm_FIELDS(A, I, R)
+#define tiled_adapt_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) adapt_FIELDS(A, I, R)
+#define tiled_check_columns_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) check_columns_FIELDS(A, I, R)
+#define tiled_check_rows_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) check_rows_FIELDS(A, I, R)
+#define tiled_make_ray_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) make_ray_FIELDS(A, I, R)
+#define tiled_test_ray_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) test_ray_FIELDS(A, I, R)
+
+#define DECLARE_TILED_MAP(name, totals, adjust) DECLARE_FIELDS(tiled_##name);
+#define DECLARE_TILED_EPILOGUE(name, adjust) DECLARE_FIELDS(tiled_##name);
+TILED_EPILOGUES(DECLARE_TILED_EPILOGUE)
+TILED_MAPS(DECLARE_TILED_MAP)
+
+/* A unit is one total, of which the first `sums` are sums. It joins what `length` units of a map have left. */
+#define join_member_totals_FIELDS(ARRAY, INTEGER, REAL) \
+    tiling_FIELDS(ARRAY, INTEGER, REAL) ARRAY(const real, unit_totals) ARRAY(real, joined) INTEGER(sums)
+DECLARE_FIELDS(join_member_totals);
+
+/* Fills `to` or `to_floats` from plain vectors that begin `stride` apart. A unit is a line. */
+#define spread_members_FIELDS(ARRAY, INTEGER, REAL) \
+    tiling_FIELDS(ARRAY, INTEGER, REAL) ARRAY(const real, from) ARRAY(real, to) ARRAY(float, to_floats) INTEGER(stride)
+DECLARE_FIELDS(spread_members);
+
+/* The other way, for the listed members. An element is one line of one of them. */
+#define collect_members_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(const int32_t, listed) \
+    ARRAY(const real, from) \
+    ARRAY(real, to) \
+    INTEGER(log_width) \
+    INTEGER(length) \
+    INTEGER(stride)
+DECLARE_FIELDS(collect_members);
+
+/* Copies all that PDHG keeps between checks from the first of each listed pair of members to the second. */
+#define move_members_FIELDS(ARRAY, INTEGER, REAL) \
+    ARRAY(const int32_t, listed) \
+    ARRAY(float, steps) \
+    ARRAY(float, motion) \
+    ARRAY(real, lower) \
+    ARRAY(real, upper) \
+    ARRAY(real, cost) \
+    ARRAY(real, anchor) \
+    ARRAY(real, current) \
+    ARRAY(real, next) \
+    ARRAY(real, best) \
+    INTEGER(log_width) \
+    INTEGER(length)
+DECLARE_FIELDS(move_members);
+
+/* To a back end, all of these are plain maps. */
+#define TILE_MAPS(X) \
+    X(tiled_scale_add, 0) \
+    X(tiled_primal_step, 0) \
+    X(tiled_dual_step, 0) \
+    X(tiled_copy, 0) \
+    X(tiled_restart, 0) \
+    X(tiled_scaled_norm, 0) \
+    X(tiled_adapt, 0) \
+    X(tiled_check_columns, 0) \
+    X(tiled_check_rows, 0) \
+    X(tiled_make_ray, 0) \
+    X(tiled_test_ray, 0) \
+    X(join_member_totals, 0) \
+    X(spread_members, 0) \
+    X(collect_members, 0) \
+    X(move_members, 0)
+
+#ifdef REAL_BITS
+
+#ifdef THREAD_ID
+#define THREAD_MEMBERS 1
+#define TILE_LOG_WIDTH(op) ((int)(op)->log_width)
+#define EACH_MEMBER(k) for (int k = 0; (k) < 1; (k)++)
+#define HAS_MEMBER(op, member) ((member) < (op)->members)
+#else
+#define THREAD_MEMBERS (1 << CPU_TILE_LOG_WIDTH)
+#define TILE_LOG_WIDTH(op) CPU_TILE_LOG_WIDTH
+#define EACH_MEMBER(k) _Pragma("omp simd") for (int k = 0; k < THREAD_MEMBERS; k++)
+#define HAS_MEMBER(op, member) true /* a vector loop takes the whole tile */
+#endif
+
+#define TAKE_ARRAY(type, name) op->name,
+#define TAKE_SCALAR(name) op->name,
+/* The fields of *op that make up a smaller view. */
+#define VIEW_WITHIN(name) \
+    { \
+        name##_FIELDS(TAKE_ARRAY, TAKE_SCALAR, TAKE_SCALAR) \
+    }
+
+typedef struct {
+    int32_t tile, unit, lane, member;
+} tile_place;
+
+FUNCTION tile_place place_in_tiles(const tiling_view *op, int64_t i)
+{
+    uint32_t units = (uint32_t)(i >> op->log_lanes), tiles = units / (uint32_t)op->units;
+    tile_place at;
+    at.tile = (int32_t)(op->first_tile + tiles);
+    at.unit = (int32_t)(units - tiles * (uint32_t)op->units);
+    at.lane = (int32_t)i & ((1 << op->log_lanes) - 1);
+    at.member = (at.tile << TILE_LOG_WIDTH(op)) + at.lane;
+    return at;
+}
+
+/* Where a line lies in vectors of that length. No tiled vector has 2^31 elements. */
+FUNCTION int32_t tiled_element(const tiling_view *op, tile_place at, int64_t length, int32_t line)
+{
+    return ((at.tile * (int32_t)length + line) << TILE_LOG_WIDTH(op)) + at.lane;
+}
+
+FUNCTION spmm_view product_of_tile(const tiled_product_view *op, const tiling_view *tiling, tile_place at)
+{
+    spmm_view a;
+    a.start = op->start, a.wide_start = op->wide_start, a.index = op->index, a.value = op->value;
+    a.segments = op->segments, a.segment_count = op->segment_count, a.longest = op->longest;
+    a.x = op->x + tiled_element(tiling, at, op->x_length, 0);
+    a.partial = op->partial + tiled_element(tiling, at, op->partial_length, 0);
+    a.columns = 1 << TILE_LOG_WIDTH(op);
+    return a;
+}
+
+/* A GPU's thread loads its line before the sum, so that the two wait for memory together. */
+#ifdef THREAD_ID
+#define LOAD_EARLY(name, line) \
+    name##_state early; \
+    if (segment.target >= 0) \
+    early = load_##name##_member(op, at.member, line)
+#define LOADED(name, member, line) early
+#else
+#define LOAD_EARLY(name, line)
+#define LOADED(name, member, line) load_##name##_member(op, member, line)
+#endif
+
+#define DEFINE_TILED_EPILOGUE(name, adjust) \
+    FUNCTION name##_state load_##name##_member(const tiled_##name##_view *op, int32_t member, int32_t element) \
+    { \
+        name##_view own = VIEW_WITHIN(name); \
+        adjust; \
+        return name##_load(&own, element); \
+    } \
+    FUNCTION void tiled_##name##_apply(const tiled_##name##_view *op, int64_t i, real *totals) \
+    { \
+        const tiling_view tiling = VIEW_WITHIN(tiling); \
+        const tiled_product_view product = VIEW_WITHIN(tiled_product); \
+        const name##_view epilogue = VIEW_WITHIN(name); \
+        tile_place at = place_in_tiles(&tiling, i); \
+        spmm_view a = product_of_tile(&product, &tiling, at); \
+        row_segment segment; \
+        if (!HAS_MEMBER(op, at.member) || !find_segment(&a, at.unit, &segment)) \
+            return; \
+        int32_t first = tiled_element(&tiling, at, op->length, segment.target < 0 ? 0 : segment.target); \
+        LOAD_EARLY(name, first); \
+        real sum[WIDEST_RUN]; \
+        EACH_MEMBER(k) sum[k] = 0; \
+        sum_entries(&a, segment, 0, THREAD_MEMBERS, sum); \
+        if (segment.target < 0) \
+            store_run(a.partial + ~segment.target * a.columns, sum, THREAD_MEMBERS); \
+        else \
+            EACH_MEMBER(k) name##_finish(&epilogue, LOADED(name, at.member + k, first + k), first + k, sum[k]); \
+    }
+TILED_EPILOGUES(DEFINE_TILED_EPILOGUE)
+
+/* `sums` has THREAD_MEMBERS for each total. */
+#define DEFINE_TILED_MAP(name, count, adjust) \
+    FUNCTION void apply_##name##_member(const tiled_##name##_view *op, int32_t member, int32_t element, real *sums) \
+    { \
+        name##_view own = VIEW_WITHIN(name); \
+        adjust; \
+        real totals[MAX_TOTALS]; \
+        EACH_TOTAL(t, count) totals[t] = sums[(int64_t)t * THREAD_MEMBERS]; \
+        name##_apply(&own, element, totals); \
+        EACH_TOTAL(t, count) sums[(int64_t)t * THREAD_MEMBERS] = totals[t]; \
+    } \
+    FUNCTION void tiled_##name##_apply(const tiled_##name##_view *op, int64_t i, real *totals) \
+    { \
+        const tiling_view tiling = VIEW_WITHIN(tiling); \
+        tile_place at = place_in_tiles(&tiling, i); \
+        if (!HAS_MEMBER(op, at.member)) \
+            return; \
+        real sums[MAX_TOTALS * THREAD_MEMBERS] = {0}; \
+        int32_t first = at.unit * (int32_t)op->run; \
+        int32_t end = (int32_t)(first + op->run < op->length ? first + op->run : op->length); \
+        if (op->mark) { \
+            for (int k = 0; k < THREAD_MEMBERS; k++) \
+                for (int32_t line = op->marks[at.member + k] & op->mark ? first : end; line < end; line++) \
+                    apply_##name##_member(op, at.member + k, tiled_element(&tiling, at, op->length, line) + k, \
+                                          sums + k); \
+        } else { \
+            for (int32_t line = first; line < end; line++) { \
+                int32_t element = tiled_element(&tiling, at, op->length, line); \
+                EACH_MEMBER(k) apply_##name##_member(op, at.member + k, element + k, sums + k); \
+            } \
+        } \
+        EACH_TOTAL(t, count) \
+        store_run(op->unit_totals + tiled_element(&tiling, at, op->units * MAX_TOTALS, at.unit * MAX_TOTALS + t), \
+                  sums + (int64_t)t * THREAD_MEMBERS, THREAD_MEMBERS); \
+    }
+
+#ifdef THREAD_ID
+#define EACH_TOTAL(t, count) _Pragma("unroll") for (int t = 0; (t) < (count); (t)++)
+#else
+#define EACH_TOTAL(t, count) _Pragma("GCC unroll 8") for (int t = 0; (t) < (count); (t)++)
+#endif
+TILED_MAPS(DEFINE_TILED_MAP)
+
+FUNCTION void join_member_totals_apply(const join_member_totals_view *op, int64_t i, real *totals)
+{
+    const tiling_view tiling = VIEW_WITHIN(tiling);
+    tile_place at = place_in_tiles(&tiling, i);
+    int fold = at.unit < op->sums ? FOLD_PRODUCT : FOLD_LARGEST;
+    GLOBAL const real *from = op->unit_totals + tiled_element(&tiling, at, op->length * MAX_TOTALS, at.unit);
+    for (int k = 0; k < THREAD_MEMBERS && at.member + k < op->members; k++) {
+        real joined = 0;
+#ifdef THREAD_ID
+#pragma unroll 16
+#endif
+        for (int unit = 0; unit < op->length; unit++)
+            joined = fold_join(fold, joined, from[(unit * MAX_TOTALS << TILE_LOG_WIDTH(op)) + k]);
+        op->joined[(at.member + k) * MEMBER_TOTALS + at.unit] = joined;
+    }
+}
+
+/* A tile's spare places repeat the last member, so that they hold ordinary numbers. */
+FUNCTION void spread_members_apply(const spread_members_view *op, int64_t i, real *totals)
+{
+    const tiling_view tiling = VIEW_WITHIN(tiling);
+    tile_place at = place_in_tiles(&tiling, i);
+    int32_t element = tiled_element(&tiling, at, op->length, at.unit);
+    for (int k = 0; k < THREAD_MEMBERS; k++) {
+        real value = op->from[(at.member + k < op->members ? at.member + k : op->members - 1) * op->stride + at.unit];
+        if (op->to)
+            op->to[element + k] = value;
+        else
+            op->to_floats[element + k] = (float)value;
+    }
+}
+
+FUNCTION int64_t member_element(int32_t member, int64_t line, int64_t length, int64_t log_width)
+{
+    return (((member >> log_width) * length + line) << log_width) + (member & ((1 << log_width) - 1));
+}
+
+FUNCTION void collect_members_apply(const collect_members_view *op, int64_t i, real *totals)
+{
+    int64_t k = i / op->length, line = i % op->length;
+    op->to[k * op->stride + line] = op->from[member_element(op->listed[k], line, op->length, op->log_width)];
+}
+
+FUNCTION void move_members_apply(const move_members_view *op, int64_t i, real *totals)
+{
+    int64_t k = i / op->length, line = i % op->length;
+    int64_t from = member_element(op->listed[2 * k], line, op->length, op->log_width);
+    int64_t to = member_element(op->listed[2 * k + 1], line, op->length, op->log_width);
+    op->steps[to] = op->steps[from];
+    op->motion[to] = op->motion[from];
+    op->lower[to] = op->lower[from];
+    op->upper[to] = op->upper[from];
+    if (op->cost)
+        op->cost[to] = op->cost[from];
+    op->anchor[to] = op->anchor[from];
+    op->current[to] = op->current[from];
+    op->next[to] = op->next[from];
+    op->best[to] = op->best[from];
+}
+
+#endif
+#endif
