@@ -4,6 +4,7 @@ from ._devices import DeviceInfo, devices
 from ._errors import CantleError, CantleWarning, DeviceError, FileError, InputError, OutOfMemoryError, UnsupportedError
 from ._library import VERSION
 from ._linprog import linprog
+from ._linprog_batch import linprog_batch
 from ._matrix import Matrix
 from ._model import Model, read
 from ._pagerank import Ranking, pagerank
@@ -33,6 +34,7 @@ __all__ = [
     "UnsupportedError",
     "devices",
     "linprog",
+    "linprog_batch",
     "pagerank",
     "plot_trace",
     "read",

@@ -34,6 +34,13 @@ class Answer(NamedTuple):
     def of(cls, result: Result) -> "Answer":
         return cls(_VERDICTS[result.status], result)
 
+    @classmethod
+    def of_ray(cls, result: Result, costless: Result) -> "Answer":
+        """For a result with a ray of descent, and that of the same LP without costs."""
+        if costless.status == "optimal":
+            return cls("unbounded", result)
+        return cls.of(costless if costless.status == "primal_infeasible" else result)
+
     @property
     def has_point(self) -> bool:
         return self.verdict in ("optimal", "time_limit", "iteration_limit")
@@ -51,14 +58,11 @@ def solver_options(options: Mapping[str, OptionValue] | None, has_integers: bool
     return chosen
 
 
-def _seek_feasible_point(solver: Solver, options: Mapping[str, OptionValue], spent: Result) -> Result:
+def reduce_limits(solver: Solver, options: Mapping[str, OptionValue], spent: Result) -> None:
     for name, used in ("time_limit", spent.seconds), ("iteration_limit", spent.iterations):
         limit = options.get(name)
         if limit is not None and str(limit).lower() != "none":
             solver.set_options(**{name: max(float(limit) - used, 0)})
-    solver.set_costs(0)
-    solver.set_start()
-    return solver.solve()
 
 
 def answer(
@@ -72,10 +76,9 @@ def answer(
         if start is not None:
             solver.set_start(*start)
         result = solver.solve(checkpoint=checkpoint)
-        if result.status == "dual_infeasible":
-            feasibility = _seek_feasible_point(solver, options, result)
-            if feasibility.status == "optimal":
-                return Answer("unbounded", result)
-            if feasibility.status == "primal_infeasible":
-                return Answer.of(feasibility)
-        return Answer.of(result)
+        if result.status != "dual_infeasible":
+            return Answer.of(result)
+        reduce_limits(solver, options, result)
+        solver.set_costs(0)
+        solver.set_start()
+        return Answer.of_ray(result, solver.solve())

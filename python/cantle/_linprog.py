@@ -46,17 +46,20 @@ class Problem(NamedTuple):
     lower: Vector
     upper: Vector
 
-    def model(self) -> Model:
+    def vectors(self) -> dict[str, Any]:
+        """In the terms of `Model`."""
         # SciPy calls a lower bound of +infinity infeasible, where a model refuses it. Crossed bounds say the same.
         impossible = (self.lower >= _INFINITE_BOUND) | (self.upper <= -_INFINITE_BOUND)
-        return Model(
-            self.matrix,
-            self.c,
-            row_lower=np.concatenate([np.full(len(self.b_ub), -np.inf), self.b_eq]),
-            row_upper=np.concatenate([self.b_ub, self.b_eq]),
-            col_lower=np.where(impossible, 1, self.lower),
-            col_upper=np.where(impossible, 0, self.upper),
-        )
+        return {
+            "cost": self.c,
+            "row_lower": np.concatenate([np.full(len(self.b_ub), -np.inf), self.b_eq]),
+            "row_upper": np.concatenate([self.b_ub, self.b_eq]),
+            "col_lower": np.where(impossible, 1, self.lower),
+            "col_upper": np.where(impossible, 0, self.upper),
+        }
+
+    def model(self) -> Model:
+        return Model(self.matrix, **self.vectors())
 
 
 def finite_vector(values: ArrayLike | None, name: str) -> Vector:

@@ -1,15 +1,17 @@
 """Solving a model once, or again and again."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import c_void_p
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import vector_argument
-from ._errors import CantleError
+from . import _edits
+from ._arrays import AnyMatrix, vector_argument
+from ._batch import run_batch
+from ._errors import CantleError, InputError
 from ._library import Handle, constructor, fallible, function
 from ._model import Model
 from ._options import OptionValue, native_options, spelled
@@ -99,6 +101,84 @@ class Solver:
         """The next solve starts here. None stands for zeros."""
         with self._native() as solver:
             _set_start(solver, vector_argument(x, self.shape[1], "x"), vector_argument(y, self.shape[0], "y"))
+
+    def add_rows(
+        self,
+        matrix: AnyMatrix,
+        lower: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        """Appends the rows of `matrix`, or one row that is a vector. Their bounds are infinite by default."""
+        with self._native() as solver:
+            self._shape = _edits.add_rows(solver, self.shape, matrix, lower, upper, names)
+
+    def add_cols(
+        self,
+        matrix: AnyMatrix,
+        cost: ArrayLike | None = None,
+        lower: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        """Appends the columns of `matrix`, or one that is a vector. By default they cost nothing and are at least 0."""
+        with self._native() as solver:
+            self._shape = _edits.add_cols(solver, self.shape, matrix, cost, lower, upper, names)
+
+    def delete_rows(self, rows: ArrayLike) -> None:
+        """Takes indices, or a mask. The rows that stay keep their order and are renumbered."""
+        with self._native() as solver:
+            self._shape = _edits.delete(solver, "rows", rows, self.shape[0]), self.shape[1]
+
+    def delete_cols(self, cols: ArrayLike) -> None:
+        """Takes indices, or a mask. The columns that stay keep their order and are renumbered."""
+        with self._native() as solver:
+            self._shape = self.shape[0], _edits.delete(solver, "cols", cols, self.shape[1])
+
+    def set_coefficients(self, rows: ArrayLike, cols: ArrayLike, values: ArrayLike) -> None:
+        """Sets `matrix[rows, cols] = values`, all broadcast together. An entry that is listed twice is refused."""
+        with self._native() as solver:
+            _edits.set_coefficients(solver, self.shape, rows, cols, values)
+
+    def get_model(self) -> Model:
+        """Its LP as it is now, after all updates and edits."""
+        with self._native() as solver:
+            return _edits.get_model(solver)
+
+    def solve_batch(
+        self,
+        *,
+        cost: ArrayLike | None = None,
+        row_lower: ArrayLike | None = None,
+        row_upper: ArrayLike | None = None,
+        col_lower: ArrayLike | None = None,
+        col_upper: ArrayLike | None = None,
+        x: ArrayLike | None = None,
+        y: ArrayLike | None = None,
+        part_size: int = 0,
+    ) -> list[Result | InputError]:
+        """Solves K variants of its LP at once, and leaves that LP and its last point as they were.
+
+        Each argument has a leading axis of K, or is one vector for all, or is None for the solver's own. `x` and `y`
+        are starts. A malformed member gets an `InputError` in place of its result. `part_size` is the most members to
+        hold on the device at once.
+        """
+        given = {
+            "cost": cost,
+            "row_lower": row_lower,
+            "row_upper": row_upper,
+            "col_lower": col_lower,
+            "col_upper": col_upper,
+            "x": x,
+            "y": y,
+        }
+        watch = Watch(self._options)
+        with self._native() as solver, watch.running():
+            self._watch = watch
+            _set_options(solver, watch)
+            return run_batch(solver, self.shape, given, part_size)
 
     def solve(
         self,
