@@ -34,7 +34,7 @@ FUNCTION void spare_row_reads(dual_step_view *op, int32_t first, int32_t count, 
     op->control = memcpy(control, op->control, CONTROL_SIZE * sizeof *control);
 }
 
-FUNCTION void spare_no_reads(const void *op, int32_t first, int32_t count, const real *control)
+FUNCTION void spare_no_reads(const void *op, int32_t first, int32_t count, void *control)
 {
 }
 
