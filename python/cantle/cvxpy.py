@@ -32,7 +32,7 @@ def _model(data: dict[str, Any]) -> Model:
     matrix, bound = data[settings.A], data[settings.B]
     rows, cols = matrix.shape
     lower, upper = (
-        np.full(cols, default) if data.get(key) is None else np.array(data[key], dtype=float)
+        np.full(cols, default) if data[key] is None else np.array(data[key], dtype=float)
         for key, default in ((settings.LOWER_BOUNDS, -np.inf), (settings.UPPER_BOUNDS, np.inf))
     )
     booleans = [int(index[0]) for index in data[settings.PARAM_PROB].x.boolean_idx]
@@ -72,6 +72,8 @@ class CANTLE(ConicSolver):
     def apply(self, problem: Any) -> tuple[dict[str, Any], Any]:
         data, inverse_data = super().apply(problem)
         data[settings.OFFSET] = float(inverse_data[settings.OFFSET])  # the relative gap depends on it
+        stuffed = data[settings.PARAM_PROB]  # CVXPY 1.6 leaves the bounds out of `data`
+        data[settings.LOWER_BOUNDS], data[settings.UPPER_BOUNDS] = stuffed.lower_bounds, stuffed.upper_bounds
         return data, inverse_data
 
     def solve_via_data(

@@ -64,6 +64,14 @@ def test_a_problem_with_only_bounds():
     assert cp.Problem(cp.Maximize(x[0] - x[1])).solve(solver=CANTLE()) == 4
 
 
+def test_bounds_follow_their_parameter():
+    most = cp.Parameter(value=3.0)
+    problem = cp.Problem(cp.Maximize(cp.Variable(bounds=[0, most])))
+    assert problem.solve(solver=CANTLE()) == 3
+    most.value = 5.0
+    assert problem.solve(solver=CANTLE()) == 5
+
+
 def test_a_quadratic_problem_is_refused():
     with pytest.raises(cp.SolverError):
         cp.Problem(cp.Minimize(cp.sum_squares(cp.Variable(2)))).solve(solver=CANTLE())
