@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from ctypes import byref, c_bool, c_int64, c_void_p
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Vector, floats, vector
-from ._dlpack import is_foreign, is_tensor
 from ._errors import InputError
 from ._library import Handle, Struct, _Error, fallible, fields, function, text
 from ._result import Result, copy_result
@@ -32,13 +30,6 @@ _run = fallible("solver_run_batch", c_void_p, c_void_p, c_void_p, c_void_p)
 _destroy = function("result_destroy", None, c_void_p)
 
 
-def on_host(values: Any) -> Any:
-    """CuPy's and PyTorch's arrays as NumPy's. Every answer is proven on the host, so its LP must be there too."""
-    if is_tensor(values):
-        return values.detach().cpu().numpy()
-    return values.get() if is_foreign(values) else values
-
-
 def member_count(arrays: Mapping[str, Vector]) -> int:
     """The length of the leading axis of `arrays`. One of 1 fits any other."""
     counts = {name: len(array) for name, array in arrays.items() if len(array) != 1}
@@ -48,7 +39,7 @@ def member_count(arrays: Mapping[str, Vector]) -> int:
 
 
 def _by_member(values: ArrayLike, size: int, name: str) -> Vector:
-    array = floats(on_host(values), name)
+    array = floats(values, name)
     if array.ndim < 2:
         return vector(array, size, name)[np.newaxis]
     if array.shape[1:] != (size,):

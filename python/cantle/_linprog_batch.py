@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult
 
 from ._arrays import AnyMatrix, Vector, floats, to_scipy
-from ._batch import member_count, on_host
+from ._batch import member_count
+from ._dlpack import on_host
 from ._errors import InputError
 from ._front_end import Answer, reduce_limits
 from ._linprog import Problem, column_bounds, finite_vector, parse_options, parse_problem, scipy_result
@@ -20,7 +21,7 @@ from ._solver import Solver
 
 def _by_member(values: ArrayLike | None, size: int | None, name: str) -> Vector:
     """A row for each member, or one for all. `size` is the length that the matrices give, if they give one."""
-    array = floats([] if values is None else on_host(values), name)
+    array = floats([] if values is None else values, name)
     if size is None:
         size = array.shape[-1] if array.ndim else 1
     if array.ndim == 2 and array.shape[1] == size:
@@ -109,11 +110,14 @@ def linprog_batch(
     arrays["b_eq"] = _by_member(b_eq, 0 if eq is None else eq.shape[0], "b_eq")
     arrays["x0"] = _by_member(x0, 0 if x0 is None else cols, "x0")
     arrays["bounds"] = _bounds_by_member(bounds, cols)
-    zeros = {name: np.zeros(array.shape[1]) for name, array in arrays.items()}
-    matrix = parse_problem(zeros["c"], ub, zeros["b_ub"], eq, zeros["b_eq"], None).matrix
+    count = member_count(arrays)
+    # A fault in what all members share is the caller's, and not one member's.
+    common = {name: array[0] if len(array) != count else np.zeros(array.shape[1]) for name, array in arrays.items()}
+    matrix = parse_problem(common["c"], ub, common["b_ub"], eq, common["b_eq"], None).matrix
+    finite_vector(common["x0"], "x0")
     chosen = parse_options(method, options, integrality)
 
-    members = [_member(matrix, arrays, index) for index in range(member_count(arrays))]
+    members = [_member(matrix, arrays, index) for index in range(count)]
     sound = {index: member for index, member in enumerate(members) if isinstance(member, Problem)}
     starts = None if x0 is None else arrays["x0"][[index % len(arrays["x0"]) for index in sound]]
     answers = iter(_answers(list(sound.values()), chosen, starts) if sound else [])
