@@ -16,4 +16,7 @@ target_compile_definitions(test_solver_answers PRIVATE CANTLE_WITH_ARCHIVE=$<BOO
 target_link_libraries(test_solver_faults PRIVATE cantle_allocation_faults)
 
 cantle_test(solver_batches test_batches.c watched_backend.c)
-target_link_libraries(test_solver_batches PRIVATE cantle_solver_cases cantle_allocation_faults)
+cantle_test(solver_edits test_edits.c)
+foreach(name solver_batches solver_edits)
+  target_link_libraries(test_${name} PRIVATE cantle_solver_cases cantle_allocation_faults)
+endforeach()
