@@ -1,6 +1,9 @@
 add_executable(example_resolve resolve.c)
 target_link_libraries(example_resolve PRIVATE cantle cantle_flags)
 
+add_executable(example_scenario_sweep scenario_sweep.c)
+target_link_libraries(example_scenario_sweep PRIVATE cantle cantle_flags)
+
 add_executable(example_conjugate_gradients conjugate_gradients.c)
 target_link_libraries(example_conjugate_gradients PRIVATE cantle cantle_flags)
 

@@ -29,6 +29,9 @@ endif()
 add_test(NAME example_resolve COMMAND example_resolve)
 set_tests_properties(example_resolve PROPERTIES PASS_REGULAR_EXPRESSION
   "^optimal: 20.00 tables and 60.00 chairs earn 180.00[^\n]*1.00\noptimal: 40.00 tables and 20.00 chairs earn 240.00[^\n]*2.00\n$")
+add_test(NAME example_scenario_sweep COMMAND example_scenario_sweep)
+set_tests_properties(example_scenario_sweep PROPERTIES PASS_REGULAR_EXPRESSION
+  " 400,.* 900,.* 1800,.*primal_infeasible.* 600,.* 1350,.* 3200, and one more unit 63.33\n.*primal_infeasible\n$")
 add_test(NAME example_conjugate_gradients COMMAND example_conjugate_gradients)
 if(CANTLE_WITH_CUDA)
   add_test(NAME example_inside_cuda COMMAND example_inside_cuda)

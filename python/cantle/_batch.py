@@ -60,7 +60,7 @@ def run_batch(
     results, errors = (c_void_p * count)(), (_Error * count)()
     try:
         _run(solver, byref(_Batch(count, part_size=part_size, **vectors)), results, errors)
-        return [copy_result(results[k]) if results[k] else InputError(text(errors[k].message)) for k in range(count)]
+        return [copy_result(at) if at else InputError(text(errors[k].message)) for k, at in enumerate(results)]
     finally:
         for result in results:
             _destroy(result)

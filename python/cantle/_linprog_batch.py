@@ -56,7 +56,8 @@ def _solve(solver: Solver, problems: Sequence[Problem], **fixed: Any) -> list[Re
     if not problems:
         return []
     each = [problem.vectors() for problem in problems]
-    return solver.solve_batch(**{name: np.array([own[name] for own in each]) for name in each[0]} | fixed)
+    stacked: dict[str, Any] = {name: np.array([own[name] for own in each]) for name in each[0]}
+    return solver.solve_batch(**stacked | fixed)
 
 
 def _answers(

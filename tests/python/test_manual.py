@@ -11,7 +11,12 @@ LANGUAGES = ("cvxpy", "pulp", "pyomo", "linopy")
 
 @pytest.mark.parametrize(
     ("page", "packages"),
-    [("README.md", ()), ("docs/python.md", ("matplotlib",)), ("docs/modelling-languages.md", LANGUAGES)],
+    [
+        ("README.md", ()),
+        ("docs/python.md", ("matplotlib",)),
+        ("docs/many-lps.md", ()),
+        ("docs/modelling-languages.md", LANGUAGES),
+    ],
 )
 def test_a_pages_blocks_run_in_order(page, packages, source, tmp_path, monkeypatch):
     for package in packages:

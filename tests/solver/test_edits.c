@@ -80,7 +80,7 @@ static void fill_line(twin *t, double *line, int64_t stride, int64_t length, con
 {
     double factor = model && one_in(t, 4) ? small_integer(t, -2, 2) : 0;
     for (int64_t k = 0; k < length; k++)
-        line[k * stride] = factor != 0 ? factor * model[k * stride] : 0;
+        line[k * stride] = model && factor != 0 ? factor * model[k * stride] : 0;
     for (int64_t left = factor != 0 || !length ? 0 : random_below(&t->random, 6); left > 0; left--)
         line[random_below(&t->random, length) * stride] = small_integer(t, -3, 3);
 }
