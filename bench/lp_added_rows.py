@@ -48,31 +48,32 @@ def make_cuts(solver: cantle.Solver, model: cantle.Model, count: int, rng: np.ra
 
 
 def describe(result: cantle.Result, seconds: float) -> str:
-    return f"{seconds:8.4f} s ({result.profile['iterate']:.4f} in {result.iterations:6} iterations, {result.status})"
+    return f"{1e3 * seconds:7.1f} ms ({result.iterations:6} iterations, {result.status})"
 
 
-def measure(path: Path, solver: cantle.Solver, kind: str) -> float:
+def measure(path: Path, solver: cantle.Solver, kind: str) -> tuple[float, float]:
     model = cantle.read(path)
     solver.set_model(model)
     count = max(round(SHARE * model.shape[0]), 1)
     rows = (hold_back if kind == "own" else make_cuts)(solver, model, count, np.random.default_rng(1))
     began = time.perf_counter()
     solver.add_rows(*rows)
+    edited = time.perf_counter()
     warm = solver.solve()
-    warm_seconds = time.perf_counter() - began
+    edit_seconds, warm_seconds = edited - began, time.perf_counter() - edited
     solver.set_model(solver.get_model())
     began = time.perf_counter()
     cold = solver.solve()
     cold_seconds = time.perf_counter() - began
-    ratio = warm_seconds / cold_seconds
-    print(f"{path.name[:20]:20} next {describe(warm, warm_seconds)}  cold {describe(cold, cold_seconds)}  {ratio:.2f}")
-    return ratio
+    print(f"{path.name[:20]:20} edit {1e3 * edit_seconds:5.1f} ms  next {describe(warm, warm_seconds)}", end="")
+    print(f"  cold {describe(cold, cold_seconds)}")
+    return warm_seconds / cold_seconds, (edit_seconds + warm_seconds) / cold_seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rows", choices=("own", "cuts"), default="own")
+    parser.add_argument("--rows", choices=("own", "cuts"), default="cuts")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--tol", type=float, default=1e-4)
     parser.add_argument("--time-limit", default="none", help="for each solve")
@@ -81,7 +82,8 @@ def main() -> None:
         print("Device:", solver.solve().device)
         solver.set_options(iteration_limit="none", time_limit=given.time_limit)
         ratios = [measure(path, solver, given.rows) for path in given.files]
-    print(f"next over cold, geometric mean: {geometric_mean(ratios):.3f}")
+    alone, with_edit = map(geometric_mean, zip(*ratios, strict=True))
+    print(f"next over cold, geometric mean: {alone:.3f}, or {with_edit:.3f} with the edit")
 
 
 if __name__ == "__main__":

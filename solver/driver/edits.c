@@ -15,13 +15,13 @@ static cantle_status edited_model(const cantle_solver *solver, const model_edit 
         return FAIL(error, CANTLE_UNSUPPORTED, "only a rank that holds the whole model can edit or copy it");
     const cantle_model *given = solver->model;
     const lp_problem *lp = &solver->lp;
-    double *cost = POOL_ARRAY(scratch, double, lp->cols);
-    if (!cost)
+    double *negated = given->lp.maximize ? POOL_ARRAY(scratch, double, lp->cols) : NULL;
+    if (scratch->failed)
         return OUT_OF_MEMORY(error, "the model");
-    for (int32_t j = 0; j < lp->cols; j++)
-        cost[j] = solver->sense * lp->cost[j];
+    for (int32_t j = 0; negated && j < lp->cols; j++)
+        negated[j] = -lp->cost[j];
     cantle_model now = {.lp = given->lp, .by_col = given->by_col, .name = given->name, .is_integer = given->is_integer};
-    now.lp.cost = cost;
+    now.lp.cost = negated ? negated : lp->cost;
     now.lp.col_lower = lp->col_lower, now.lp.col_upper = lp->col_upper;
     now.lp.row_lower = lp->row_lower, now.lp.row_upper = lp->row_upper;
     return model_edited(&now, edit, options_threads(&solver->options), out, error);
@@ -34,11 +34,14 @@ static cantle_status apply(cantle_solver *solver, const model_edit *edit, pool *
     pool memory = {0};
     lp_point start = solver->start;
     if (start.x) {
-        start.x = edited_values(&memory, start.x, solver->lp.cols, &edit->cols, NULL, VALUES_FINITE, 0);
-        start.y = edited_values(&memory, start.y, solver->lp.rows, &edit->rows, NULL, VALUES_FINITE, 0);
+        int threads = options_threads(&solver->options);
+        start.x = carried_values(&memory, start.x, solver->lp.cols, &edit->cols, threads);
+        start.y = carried_values(&memory, start.y, solver->lp.rows, &edit->rows, threads);
     }
     cantle_status status = solver_take_model(solver, model, memory, start, error);
     cantle_model_destroy(model);
+    if (status == CANTLE_OK)
+        solver->defers_presolve = start.x != NULL;
     return status;
 }
 

@@ -186,6 +186,7 @@ cantle_status iterate_stage(run *r, const stage *s, cantle_error *error)
     do {
         TRY(advance(r, INT64_MAX, error));
         TRY(act_on_check(r, s, &plan, error));
+        plan.given_up |= s->patience && r->iterations >= s->patience;
     } while (!r->ended && !plan.given_up && !end_at_limit(r));
     return r->ended && r->outcome == CANTLE_OPTIMAL ? CANTLE_OK : offer_engine_points(r, s, error);
 }

@@ -113,9 +113,9 @@ void settle_empty_columns(const lp_problem *lp, double *x)
     }
 }
 
-static cantle_status solve_stage(run *r, presolve *reductions, cantle_error *error)
+static cantle_status solve_stage(run *r, presolve *reductions, int64_t patience, cantle_error *error)
 {
-    stage s = {.lp = reductions ? presolve_reduced(reductions) : r->lp, .presolve = reductions};
+    stage s = {.lp = reductions ? presolve_reduced(reductions) : r->lp, .presolve = reductions, .patience = patience};
     if (!point_allocate(&r->memory, s.lp, &s.point))
         return OUT_OF_MEMORY(error, "a point");
     if (r->has_best && reductions)
@@ -152,8 +152,27 @@ static cantle_status refresh_presolve(run *r, cantle_error *error)
     return CANTLE_OK;
 }
 
+/* On a GPU, presolve takes as long as it saves in about this many iterations, and a near start often needs fewer. */
+enum { DEFERRED_ITERATIONS = 4000 };
+
+static cantle_status try_without_presolve(run *r, cantle_error *error)
+{
+    cantle_solver *solver = r->solver;
+    if (!solver->defers_presolve || !r->has_best || r->group)
+        return CANTLE_OK;
+    cantle_device *device = NULL;
+    TRY(placement_choose(&solver->devices, r->options, lp_size(r->lp), 0, &device, error));
+    if (!device_is_host(device))
+        TRY(solve_stage(r, NULL, DEFERRED_ITERATIONS, error));
+    solver->defers_presolve = r->ended;
+    return CANTLE_OK;
+}
+
 static cantle_status solve_presolved(run *r, cantle_error *error)
 {
+    TRY(try_without_presolve(r, error));
+    if (r->ended)
+        return CANTLE_OK;
     double began = clock_seconds();
     TRY(refresh_presolve(r, error));
     r->profile.presolve += clock_seconds() - began;
@@ -163,7 +182,7 @@ static cantle_status solve_presolved(run *r, cantle_error *error)
         return CANTLE_OK;
     }
     report_lp(r, "Presolved", reduced);
-    TRY(solve_stage(r, r->solver->presolve, error));
+    TRY(solve_stage(r, r->solver->presolve, 0, error));
     if (!r->ended)
         log_line(r->options, CANTLE_LOG_INFO, "The answer does not hold after postsolve; going on without presolve");
     return CANTLE_OK;
@@ -262,7 +281,7 @@ static cantle_status solve(run *r, cantle_error *error)
     if (!r->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks)
         TRY(solve_presolved(r, error));
     if (!r->ended)
-        TRY(solve_stage(r, NULL, error));
+        TRY(solve_stage(r, NULL, 0, error));
     if (!r->device) /* a back end that was named must work even so */
         TRY(choose_device(r, r->lp, error));
     if (r->ray && r->outcome == CANTLE_PRIMAL_INFEASIBLE) /* the log multiplies it */

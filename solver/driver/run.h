@@ -47,6 +47,7 @@ typedef struct {
     lp_point point;
     const lp_spread *spread; /* NULL unless `lp` has been dealt out to ranks */
     lp_point gathered;       /* then room for a point of the LP that it came from */
+    int64_t patience;        /* the run's iterations at which it is given up; 0 for never */
 } stage;
 
 /* A proof costs as much as hundreds of iterations, so after a failed one the estimates must first fall by what was
@@ -110,7 +111,7 @@ bool proof_is_due(const run *r, const schedule *plan, const lp_figures *estimate
 void lower_bar(const run *r, schedule *plan, const lp_figures *estimate, const lp_figures *truth);
 /* After a search at so many iterations. */
 int64_t next_ray_search(int64_t iterations);
-/* Returns with the run ended, or with a presolved stage given up. */
+/* Returns with the run ended, or with the stage given up. */
 cantle_status iterate_stage(run *r, const stage *s, cantle_error *error);
 /* Goes to the next check, within the limits and at most `most` iterations on. */
 cantle_status advance(run *r, int64_t most, cantle_error *error);

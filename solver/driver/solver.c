@@ -44,6 +44,7 @@ void solver_drop_model(cantle_solver *solver)
     solver->share = (matrix_share){.group = solver->options.group};
     solver->in_blocks = false;
     solver->start = (lp_point){0};
+    solver->defers_presolve = false;
     solver->start_weight = 0;
 }
 
@@ -221,6 +222,7 @@ cantle_status cantle_solver_set_start(cantle_solver *solver, const double *x, co
         start.y[i] = y ? solver->sense * y[i] : 0;
     solver->start = start;
     solver->start_weight = 0;
+    solver->defers_presolve = false;
     return CANTLE_OK;
 }
 

@@ -14,11 +14,12 @@ struct cantle_solver {
     placement devices;
 
     cantle_model *model;
-    pool memory;         /* of all that lasts as long as the model is set */
-    lp_problem lp;       /* the caller's LP as a minimisation; by_row is made by the first run */
-    double sense;        /* -1 where the caller maximises */
-    lp_point start;      /* NULL until there is one */
-    double start_weight; /* the last solve's primal weight, or 0 */
+    pool memory;          /* of all that lasts as long as the model is set */
+    lp_problem lp;        /* the caller's LP as a minimisation; by_row is made by the first run */
+    double sense;         /* -1 where the caller maximises */
+    lp_point start;       /* NULL until there is one */
+    double start_weight;  /* the last solve's primal weight, or 0 */
+    bool defers_presolve; /* the start has come through an edit, and is likely to be near the answer */
 
     presolve *presolve;
     bool presolve_is_stale; /* costs or bounds have changed */

@@ -16,22 +16,35 @@ static int32_t place_of(const line_edit *edit, int32_t line)
     return edit->place ? edit->place[line] : line;
 }
 
-/* The added lines' elements are zero. */
-static void *kept_elements(pool *owner, const void *old, size_t size, int64_t count, const line_edit *edit)
+/* The added lines' elements are zero. Threads share the first touches of the new pages, which cost the most. */
+static void *kept_elements(pool *owner, const void *old, size_t size, int64_t count, const line_edit *edit, int threads)
 {
-    char *kept = pool_take_zeroed(owner, edited_count(count, edit), size);
-    if (kept && old && !edit->place)
-        memcpy(kept, old, (size_t)count * size);
-    for (int32_t k = 0; kept && old && edit->place && k < count; k++)
-        if (edit->place[k] >= 0)
-            memcpy(kept + (size_t)edit->place[k] * size, (const char *)old + (size_t)k * size, size);
+    char *kept = pool_take(owner, edited_count(count, edit), size);
+    if (!kept)
+        return NULL;
+    memset(kept + (size_t)(count - edit->deleted) * size, 0, (size_t)edit->added * size);
+    int parts = threads_for(count, threads);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        int32_t first = (int32_t)share_start(count, part, parts), end = (int32_t)share_start(count, part + 1, parts);
+        for (int32_t run = edit->place ? 1 : end - first, k = first; k < end; k += run)
+            if (place_of(edit, k) >= 0)
+                memcpy(kept + (size_t)place_of(edit, k) * size, (const char *)old + (size_t)k * size,
+                       (size_t)run * size);
+    }
     return kept;
 }
 
-double *edited_values(pool *owner, const double *old, int64_t count, const line_edit *edit, const double *added,
-                      value_rule rule, double fallback)
+double *carried_values(pool *owner, const double *old, int64_t count, const line_edit *edit, int threads)
 {
-    double *values = kept_elements(owner, old, sizeof *old, count, edit);
+    return kept_elements(owner, old, sizeof *old, count, edit, threads);
+}
+
+/* The added lines take `added`, or else `fallback`. */
+static double *edited_values(pool *owner, const double *old, int64_t count, const line_edit *edit, int threads,
+                             const double *added, value_rule rule, double fallback)
+{
+    double *values = carried_values(owner, old, count, edit, threads);
     if (!values)
         return NULL;
     double *tail = values + count - edit->deleted;
@@ -42,21 +55,17 @@ double *edited_values(pool *owner, const double *old, int64_t count, const line_
     return values;
 }
 
-static cantle_status edit_names(pool *owner, const char *const **names, int64_t count, const line_edit *edit,
-                                cantle_error *error)
+/* NULL where there are none, or memory ran out. */
+static const char **edited_names(pool *owner, const char *const *old, int64_t count, const line_edit *edit, int threads)
 {
-    if (!*names && !edit->names)
-        return CANTLE_OK;
-    const char **listed = kept_elements(owner, *names, sizeof *listed, count, edit);
-    if (!listed)
-        return OUT_OF_MEMORY(error, "the model's names");
-    int64_t kept = count - edit->deleted;
-    for (int64_t k = 0; k < kept + edit->added; k++)
-        listed[k] = k >= kept && edit->names ? edit->names[k - kept] : listed[k] ? listed[k] : "";
-    *names = listed;
-    TRY(own_names(owner, names, kept + edit->added, "names", error));
-    pool_drop(owner, listed);
-    return CANTLE_OK;
+    if (!old && !edit->names)
+        return NULL;
+    int64_t kept = count - edit->deleted, all = kept + edit->added;
+    const char **names =
+        old ? kept_elements(owner, old, sizeof *old, count, edit, threads) : POOL_ARRAY(owner, const char *, all);
+    for (int64_t k = old ? kept : 0; names && k < all; k++)
+        names[k] = k >= kept && edit->names ? edit->names[k - kept] : "";
+    return names && own_texts(owner, names, all, threads) ? names : NULL;
 }
 
 static cantle_status check_added(int64_t count, const line_edit *edit, cantle_error *error)
@@ -81,11 +90,28 @@ static entry_range entries_of(const csr *a, int64_t line)
     return line >= 0 && line < a->rows ? (entry_range){a->start[line], a->start[line + 1]} : (entry_range){0, 0};
 }
 
+/* For new entries that all follow the old ones, and are not zero. */
+static int64_t extend_column(const csr *old, entry_range held, const model_edit *edit, entry_range given, int32_t place,
+                             const csr *out)
+{
+    int64_t count = held.end - held.next + given.end - given.next;
+    if (!out)
+        return count;
+    int64_t to = out->start[place];
+    for (int64_t k = held.next; k < held.end; k++, to++)
+        out->index[to] = old->index[k], out->value[to] = old->value[k];
+    for (int64_t k = given.next; k < given.end; k++, to++)
+        out->index[to] = edit->first_row + edit->entries.index[k], out->value[to] = edit->entries.value[k];
+    return count;
+}
+
 /* Merges what stays of a column, which may be past the old ones, with its new entries. Returns their number, and writes
  * them from out->start[its place] on unless `out` is NULL. */
 static int64_t merge_column(const csr *old, const model_edit *edit, int32_t col, int32_t place, const csr *out)
 {
     entry_range held = entries_of(old, col), given = entries_of(&edit->entries, (int64_t)place - edit->first_col);
+    if (!edit->rows.place && (edit->rows.added || given.next == given.end))
+        return extend_column(old, held, edit, given, place, out);
     int64_t count = 0;
     while (held.next < held.end || given.next < given.end) {
         int32_t held_row = held.next < held.end ? place_of(&edit->rows, old->index[held.next]) : INT32_MAX;
@@ -146,17 +172,17 @@ static cantle_status fill_model(const cantle_model *old, const model_edit *edit,
     cantle_lp *lp = &model->lp;
     *lp = old->lp;
     lp->matrix = sparse_view(&model->by_col, IMPORT_BY_COLUMNS);
-    lp->cost = edited_values(owner, lp->cost, n, cols, cols->cost, VALUES_FINITE, 0);
-    lp->col_lower = edited_values(owner, lp->col_lower, n, cols, cols->lower, VALUES_LOWER_BOUNDS, 0);
-    lp->col_upper = edited_values(owner, lp->col_upper, n, cols, cols->upper, VALUES_UPPER_BOUNDS, INFINITY);
-    lp->row_lower = edited_values(owner, lp->row_lower, m, rows, rows->lower, VALUES_LOWER_BOUNDS, -INFINITY);
-    lp->row_upper = edited_values(owner, lp->row_upper, m, rows, rows->upper, VALUES_UPPER_BOUNDS, INFINITY);
+    lp->cost = edited_values(owner, lp->cost, n, cols, threads, cols->cost, VALUES_FINITE, 0);
+    lp->col_lower = edited_values(owner, lp->col_lower, n, cols, threads, cols->lower, VALUES_LOWER_BOUNDS, 0);
+    lp->col_upper = edited_values(owner, lp->col_upper, n, cols, threads, cols->upper, VALUES_UPPER_BOUNDS, INFINITY);
+    lp->row_lower = edited_values(owner, lp->row_lower, m, rows, threads, rows->lower, VALUES_LOWER_BOUNDS, -INFINITY);
+    lp->row_upper = edited_values(owner, lp->row_upper, m, rows, threads, rows->upper, VALUES_UPPER_BOUNDS, INFINITY);
     model->name = pool_copy(owner, old->name, (int64_t)strlen(old->name) + 1, 1);
-    model->is_integer = old->is_integer ? kept_elements(owner, old->is_integer, 1, n, cols) : NULL;
+    model->is_integer = old->is_integer ? kept_elements(owner, old->is_integer, 1, n, cols, threads) : NULL;
     for (int64_t col = 0; model->is_integer && col < lp->matrix.cols; col++)
         model->integer_count += model->is_integer[col] != 0;
-    TRY(edit_names(owner, &lp->row_names, m, rows, error));
-    TRY(edit_names(owner, &lp->col_names, n, cols, error));
+    lp->row_names = edited_names(owner, lp->row_names, m, rows, threads);
+    lp->col_names = edited_names(owner, lp->col_names, n, cols, threads);
     return owner->failed ? OUT_OF_MEMORY(error, "the model") : CANTLE_OK;
 }
 

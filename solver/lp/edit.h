@@ -23,9 +23,7 @@ typedef struct {
 cantle_status model_edited(const cantle_model *old, const model_edit *edit, int threads, cantle_model **out,
                            cantle_error *error);
 
-/* A vector over `count` lines after the edit. The added lines take `added`, or else `fallback`. NULL when memory ran
- * out. */
-double *edited_values(pool *owner, const double *old, int64_t count, const line_edit *edit, const double *added,
-                      value_rule rule, double fallback);
+/* A vector over `count` lines after the edit, with zeros for those added. NULL when memory ran out. */
+double *carried_values(pool *owner, const double *old, int64_t count, const line_edit *edit, int threads);
 
 #endif

@@ -2,11 +2,14 @@
 
 #include "core/error.h"
 #include "core/options.h"
+#include "core/parallel.h"
 #include "core/sparse_import.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { NAME_WORK = 8 }; /* of copying one, in the units of threads_for */
 
 cantle_status check_values(const double *values, int64_t count, value_rule rule, const char *name, cantle_error *error)
 {
@@ -50,24 +53,46 @@ static cantle_status own_values(pool *owner, const double **values, int64_t coun
     return CANTLE_OK;
 }
 
-cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field, cantle_error *error)
+bool own_texts(pool *owner, const char **names, int64_t count, int threads)
+{
+    enum { PARTS = 64 };
+    int64_t start[PARTS + 1] = {0};
+#pragma omp parallel for num_threads(threads_for(NAME_WORK *count, threads))
+    for (int part = 0; part < PARTS; part++) {
+        int64_t bytes = 0;
+        for (int64_t k = share_start(count, part, PARTS), end = share_start(count, part + 1, PARTS); k < end; k++)
+            bytes += (int64_t)strlen(names[k]) + 1;
+        start[part + 1] = bytes;
+    }
+    for (int part = 0; part < PARTS; part++)
+        start[part + 1] += start[part];
+    char *text = POOL_ARRAY(owner, char, start[PARTS]);
+    if (!text)
+        return false;
+#pragma omp parallel for num_threads(threads_for(NAME_WORK *count, threads))
+    for (int part = 0; part < PARTS; part++) {
+        char *next = text + start[part];
+        for (int64_t k = share_start(count, part, PARTS), end = share_start(count, part + 1, PARTS); k < end; k++) {
+            const char *given = names[k];
+            names[k] = next;
+            next = stpcpy(next, given) + 1;
+        }
+    }
+    return true;
+}
+
+/* Replaces the caller's names, unless NULL, by copies. */
+static cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field,
+                               cantle_error *error)
 {
     if (!*names)
         return CANTLE_OK;
-    int64_t bytes = 0;
-    for (int64_t k = 0; k < count; k++) {
+    for (int64_t k = 0; k < count; k++)
         if (!(*names)[k])
             return FAIL(error, CANTLE_BAD_INPUT, "%s[%" PRId64 "] is NULL", field, k);
-        bytes += (int64_t)strlen((*names)[k]) + 1;
-    }
-    const char **copies = POOL_ARRAY(owner, const char *, count);
-    char *text = POOL_ARRAY(owner, char, bytes);
-    if (!copies || !text)
+    const char **copies = pool_copy(owner, *names, count, sizeof *copies);
+    if (!copies || !own_texts(owner, copies, count, 1))
         return OUT_OF_MEMORY(error, "the model's names");
-    for (int64_t k = 0; k < count; k++) {
-        copies[k] = text;
-        text = stpcpy(text, (*names)[k]) + 1;
-    }
     *names = copies;
     return CANTLE_OK;
 }

@@ -38,7 +38,7 @@ static inline double bound_or_infinity(double bound)
 /* Copies checked values; huge bounds become infinite. */
 void copy_values(const double *values, int64_t count, value_rule rule, double *out);
 
-/* Replaces the caller's names, unless NULL, by copies. */
-cantle_status own_names(pool *owner, const char *const **names, int64_t count, const char *field, cantle_error *error);
+/* Points each name at a copy of its text. False when memory ran out. */
+bool own_texts(pool *owner, const char **names, int64_t count, int threads);
 
 #endif

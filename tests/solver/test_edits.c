@@ -310,6 +310,27 @@ static void last_point_is_carried_to_the_new_shape(void **state)
     cantle_solver_destroy(t.solver);
 }
 
+/* No solve reaches that tolerance, so the last one outlasts the wait. */
+static void gpus_put_off_presolve_after_an_edit(void **state)
+{
+    const char *name = backend_or_skip(state);
+    lp_case c = plant_case(&MEDIUM_LP, PLANT_OPTIMUM, 1);
+    cantle_options options = options_of("backend=%s", name);
+    cantle_solver *solver = solver_for(&c.lp, &options);
+    expect_outcome(run_checked(solver, &c.lp), CANTLE_OPTIMAL);
+    assert_ok(cantle_solver_delete_rows(solver, 0, NULL, &error));
+    for (int limit = 100; limit <= 4300; limit += 4200) {
+        options = options_of("backend=%s tol=1e-16 criterion=each iteration-limit=%d", name, limit);
+        cantle_solver_set_options(solver, &options);
+        cantle_result *result = run_checked(solver, &c.lp);
+        assert_int_equal(result->profile->rows == MEDIUM_LP.rows, limit == 100 && strcmp(name, "cpu") != 0);
+        assert_close(result->objective, c.planted.objective, 1e-3);
+        cantle_result_destroy(result);
+    }
+    cantle_solver_destroy(solver);
+    release_case(&c);
+}
+
 static void refused_edits_change_nothing(void **state)
 {
     twin t;
@@ -393,9 +414,13 @@ static void names_follow_their_lines(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_EACH_BACKEND(random_edits_match_fresh_solves),         cmocka_unit_test(edits_undo_presolves_reductions),
-        cmocka_unit_test(last_point_is_carried_to_the_new_shape), cmocka_unit_test(refused_edits_change_nothing),
-        cmocka_unit_test(edits_without_memory_change_nothing),    cmocka_unit_test(names_follow_their_lines),
+        ON_EACH_BACKEND(random_edits_match_fresh_solves),
+        cmocka_unit_test(edits_undo_presolves_reductions),
+        cmocka_unit_test(last_point_is_carried_to_the_new_shape),
+        ON_EACH_BACKEND(gpus_put_off_presolve_after_an_edit),
+        cmocka_unit_test(refused_edits_change_nothing),
+        cmocka_unit_test(edits_without_memory_change_nothing),
+        cmocka_unit_test(names_follow_their_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
