@@ -34,7 +34,7 @@ def linprog_arguments(model: cantle.Model) -> tuple[Any, Any, Any, Any, Any, Any
 
 def timed(solve: Callable[[], cantle.Result]) -> tuple[float, float, float]:
     """The seconds of the solve, of the other C calls (copying a model, closing a device), and of Python."""
-    with cProfile.Profile() as profile:
+    with cProfile.Profile(subcalls=False, builtins=False) as profile:
         began = time.perf_counter()
         result = solve()
         whole = time.perf_counter() - began
@@ -68,6 +68,7 @@ def main() -> None:
     warnings.simplefilter("ignore", cantle.CantleWarning)
 
     print(" " * 30 + "".join(f"{call:>9} s  other C ms  Python ms  share" for call in ("solve", "linprog")))
+    measure(arguments.models[0], options)  # the first calls load code and start the device
     rows = []
     for path in arguments.models:
         rows.append(measure(path, options))

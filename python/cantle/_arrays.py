@@ -52,12 +52,14 @@ def vector_argument(values: ArrayLike | None, size: int, name: str) -> c_void_p 
     return None if values is None else vector(values, size, name).ctypes.data_as(c_void_p)
 
 
-def view(address: int | None, size: int, dtype: Any = np.float64, owner: object = None) -> NDArray[Any]:
-    """A read-only array over the library's memory, which keeps `owner` alive."""
+def view(
+    address: int | None, size: int, dtype: Any = np.float64, owner: object = None, writeable: bool = False
+) -> NDArray[Any]:
+    """An array over the library's memory, which keeps `owner` alive."""
     memory: Any = (c_char * (size * np.dtype(dtype).itemsize)).from_address(address) if address else (c_char * 0)()
     memory.owner = owner
     array: NDArray[Any] = np.frombuffer(memory, dtype)
-    array.flags.writeable = False
+    array.flags.writeable = writeable
     return array
 
 

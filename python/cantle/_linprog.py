@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult, OptimizeWarning
 
 from ._arrays import AnyMatrix, Vector, floats, to_scipy
+from ._dlpack import on_host
 from ._errors import InputError
 from ._front_end import Answer, answer, solver_options
 from ._model import Model
@@ -49,13 +50,15 @@ class Problem(NamedTuple):
     def vectors(self) -> dict[str, Any]:
         """In the terms of `Model`."""
         # SciPy calls a lower bound of +infinity infeasible, where a model refuses it. Crossed bounds say the same.
-        impossible = (self.lower >= _INFINITE_BOUND) | (self.upper <= -_INFINITE_BOUND)
+        lower, upper = self.lower, self.upper
+        if (impossible := (lower >= _INFINITE_BOUND) | (upper <= -_INFINITE_BOUND)).any():
+            lower, upper = np.where(impossible, 1, lower), np.where(impossible, 0, upper)
         return {
             "cost": self.c,
-            "row_lower": np.concatenate([np.full(len(self.b_ub), -np.inf), self.b_eq]),
+            "row_lower": np.concatenate([np.broadcast_to(-np.inf, len(self.b_ub)), self.b_eq]),
             "row_upper": np.concatenate([self.b_ub, self.b_eq]),
-            "col_lower": np.where(impossible, 1, self.lower),
-            "col_upper": np.where(impossible, 0, self.upper),
+            "col_lower": lower,
+            "col_upper": upper,
         }
 
     def model(self) -> Model:
@@ -86,15 +89,16 @@ def stack(upper: Any, lower: Any) -> Any:
 
 def column_bounds(bounds: Any, cols: int) -> tuple[Vector, Vector]:
     try:
-        pairs = np.atleast_2d(np.asarray([] if bounds is None else bounds, dtype=float))
+        pairs = np.atleast_2d(np.asarray([] if bounds is None else on_host(bounds), dtype=float))
     except ValueError as error:
         raise InputError(f"bounds must be one (min, max) pair, or a pair for each variable: {error}") from None
     if not pairs.size:
         pairs = np.array([[0, np.inf]])
     if pairs.shape not in ((cols, 2), (1, 2), (2, 1)):
         raise InputError(f"bounds must be one (min, max) pair, or {cols} of them, not of the shape {pairs.shape}")
-    lower, upper = np.broadcast_to(pairs.reshape(-1, 2), (cols, 2)).T
-    return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # None has become NaN
+    lower, upper = np.broadcast_to(pairs.reshape(-1, 2), (cols, 2)).T.copy()
+    lower[np.isnan(lower)], upper[np.isnan(upper)] = -np.inf, np.inf  # None has become NaN
+    return lower, upper
 
 
 def parse_problem(
@@ -133,8 +137,9 @@ def scipy_result(problem: Problem, found: Answer) -> OptimizeResult:
     parts = dict.fromkeys(("lower", "upper", "eqlin", "ineqlin"), (None, None))
     if found.has_point:
         x, fun = result.x, result.objective
-        activity = problem.matrix @ x
-        slack, con = problem.b_ub - activity[:split], problem.b_eq - activity[split:]
+        slack, con = np.split(problem.matrix @ x, [split])
+        np.subtract(problem.b_ub, slack, out=slack)
+        np.subtract(problem.b_eq, con, out=con)
         parts = {
             "lower": (x - problem.lower, np.maximum(result.reduced_costs, 0)),
             "upper": (problem.upper - x, np.minimum(result.reduced_costs, 0)),

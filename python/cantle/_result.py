@@ -101,12 +101,13 @@ def copy_progress(address: int) -> Progress:
     return Progress(**_Progress.from_address(address).to_dict())
 
 
-def copy_result(address: int, trace: tuple[Progress, ...] = ()) -> Result:
-    """A copy of the `cantle_result` at `address`."""
+def copy_result(address: int, trace: tuple[Progress, ...] = (), owner: object = None) -> Result:
+    """A copy of the `cantle_result` at `address`. If an `owner` keeps that alive, the vectors are not copied."""
     values = _Result.from_address(address).to_dict()
     rows, cols = values.pop("rows"), values.pop("cols")
     for name, size in ("x", cols), ("y", rows), ("reduced_costs", cols), ("dual_ray", rows), ("primal_ray", cols):
-        values[name] = view(values[name], size).copy() if values[name] else None
+        vector = view(values[name], size, owner=owner, writeable=True) if values[name] else None
+        values[name] = vector if owner or vector is None else vector.copy()
     values["status"] = text(_outcome_name(values.pop("outcome")))
     values["profile"] = values["profile"].contents.to_dict()
     return Result(**values, seconds=values["profile"]["solve"], trace=trace)

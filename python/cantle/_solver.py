@@ -209,7 +209,7 @@ class Solver:
             self._watch, self.result = watch, None
             _set_options(solver, watch)
             native = _run(solver)
-            self.result = copy_result(native.address, tuple(checks))
+            self.result = copy_result(native.address, tuple(checks), owner=native)
             return self.result
 
     def interrupt(self) -> None:

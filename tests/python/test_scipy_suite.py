@@ -58,6 +58,11 @@ class TestWithoutPresolve(scipy_tests.LinprogHiGHSTests):
         monkeypatch.setattr(scipy_tests, "linprog", lambda *problem, options, **named: linprog(*problem, **named))
         super().test_cyclic_bland()
 
+    def test_dual_feasibility(self):
+        """It allows an absolute error of 1e-12, and the tolerance is relative."""
+        self.options = {**self.options, "dual_tol": 1e-13}
+        super().test_dual_feasibility()
+
     def test_marginals(self, monkeypatch):
         """It compares with finite differences, which are exactly zero only between vertices."""
         monkeypatch.setattr(scipy_tests, "assert_allclose", functools.partial(np.testing.assert_allclose, atol=1e-5))

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import pickle
@@ -21,6 +22,18 @@ def test_solution_and_prices(workshop, backend):
     assert (result.status, result.backend, result.dual_ray, result.primal_ray) == ("optimal", backend, None, None)
     assert_allclose([result.objective, *result.x, *result.y], [180, 20, 60, 1, 1, 0], atol=1e-5)
     assert pickle.loads(pickle.dumps(result)).objective == result.objective
+
+
+def test_a_results_vectors_are_the_users_own(workshop):
+    solver = cantle.Solver(workshop, tol=1e-9)
+    x = solver.solve().x
+    x *= 2
+    assert solver.solve().iterations == 0
+    solver.close()
+    del solver
+    gc.collect()
+    cantle.solve(cantle.Model([[1, 1]]))
+    assert_allclose(x, [40, 120], atol=1e-5)
 
 
 def test_updates_change_the_solver_and_not_the_model(workshop):
