@@ -2,6 +2,8 @@
 #include "core/error.h"
 #include "solver/pagerank/graph.h"
 
+#include <math.h>
+
 static bool heads_more_columns(const table *in)
 {
     return in->count > 1 && in->separator != ' ' && is_heading(in->field[0]) &&
@@ -70,6 +72,8 @@ static cantle_status take_weights(table *in, const cantle_graph *graph, double *
             TRY(table_weight(in, 1, &weight));
         weights[node] += weight;
         sum += weight;
+        if (isinf(sum))
+            return TEXT_FAIL(&in->text, "the sum of the weights overflows");
         TRY(table_next(in));
     }
     return sum > 0 ? CANTLE_OK

@@ -93,6 +93,7 @@ class PageRank(ProgramTest):
             ("1 2 -1\n", "g:1: the weight '-1' is negative", "--weighted"),
             ("# nothing\n", "holds no edge"),
             ("1 2\n", "p:1: the graph has no node '9'", "--personalize", self.write("p", "9 1\n")),
+            ("1 2\n", "q:2: the sum of the weights", "--personalize", self.write("q", "1 1e308\n1 1e308\n")),
             ("1 2\n", "would replace the input", "--output", "g"),
             ("1 2\n", "damping", "--damping", "2"),
         ):
