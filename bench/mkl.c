@@ -65,10 +65,9 @@ static cantle_status analyse(mkl_product *p, const plain_matrix *a, cantle_error
                    error));
     if (p->columns == 1)
         CALL(p, "mkl_sparse_set_mv_hint", (void *, int, description, int))
-        (p->matrix, NOT_TRANSPOSED, general, EXPECTED_CALLS);
-    else
-        CALL(p, "mkl_sparse_set_mm_hint", (void *, int, description, int, int, int))
-        (p->matrix, NOT_TRANSPOSED, general, ROW_MAJOR, p->columns, EXPECTED_CALLS);
+    (p->matrix, NOT_TRANSPOSED, general, EXPECTED_CALLS);
+    else CALL(p, "mkl_sparse_set_mm_hint", (void *, int, description, int, int, int))(
+        p->matrix, NOT_TRANSPOSED, general, ROW_MAJOR, p->columns, EXPECTED_CALLS);
     return mkl_status(CALL(p, "mkl_sparse_optimize", (void *))(p->matrix), error);
 }
 

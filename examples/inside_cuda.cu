@@ -59,7 +59,8 @@ int main()
     cantle_device *device;
     cantle_matrix *a;
     cantle_vector *from, *to;
-    cantle_sparse arrays = {CANTLE_CSR, SIZE, SIZE, 2 * SIZE, start, col, value, CANTLE_INT32, CANTLE_INT32, CANTLE_FP64};
+    cantle_sparse arrays = {CANTLE_CSR, SIZE,  SIZE,         2 * SIZE,     start,
+                            col,        value, CANTLE_INT32, CANTLE_INT32, CANTLE_FP64};
     check(cantle_options_create(&options, &error));
     check(cantle_options_set(options, "backend", "cuda", &error));
     check(cantle_device_attach(options, stream, &device, &error));

@@ -65,7 +65,8 @@ static int reset(void **state)
 static int run_group(const struct CMUnitTest *tests, size_t count)
 {
     if (reset(NULL) || cantle_device_open(options, &device, NULL) != CANTLE_OK)
-        return cmocka_run_group_tests_name(current, (struct CMUnitTest[]){cmocka_unit_test(skip_for_lack_of_a_device)}, NULL, NULL);
+        return cmocka_run_group_tests_name(current, (struct CMUnitTest[]){cmocka_unit_test(skip_for_lack_of_a_device)},
+                                           NULL, NULL);
     real_type = cantle_device_describe(device)->has_fp64 ? CANTLE_FP64 : CANTLE_FP32;
     struct CMUnitTest tidy[MOST_HELD];
     for (size_t k = 0; k < count; k++)

@@ -20,7 +20,9 @@ static void *map_periods(void)
     char *all = mmap(NULL, bytes * PERIODS, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(all, MAP_FAILED);
     for (size_t k = 0; k < PERIODS; k++)
-        assert_ptr_not_equal(mmap(all + k * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, 0), MAP_FAILED);
+        assert_ptr_not_equal(
+            mmap(all + k * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, 0),
+            MAP_FAILED);
     close(file);
     return all;
 }

@@ -58,7 +58,8 @@ static void reductions_have_their_definitions(void **state)
         assert_ok(cantle_norm(vector_of(NULL, 0), kind, &value, &error));
         assert_close(value, 0, 0);
     }
-    cantle_reduction list[] = {{CANTLE_SUM, x, NULL}, {CANTLE_SUM_OF_MAGNITUDES, x, y}, {CANTLE_LARGEST_MAGNITUDE, x, y}};
+    cantle_reduction list[] = {
+        {CANTLE_SUM, x, NULL}, {CANTLE_SUM_OF_MAGNITUDES, x, y}, {CANTLE_LARGEST_MAGNITUDE, x, y}};
     assert_ok(cantle_reduce(list, 3, results, &error));
     assert_vector(results, -1, 10, 6, 7);
     assert_fails(cantle_reduce(list, 3, x, &error), CANTLE_BAD_INPUT, "as many elements");

@@ -22,21 +22,21 @@ FUNCTION void load_steps(const matrix_view *a, slices_cursor *at, int step)
     GLOBAL const uint8_t *data = a->packed + (int64_t)at->slice.offset * SLICE_UNIT;
     GLOBAL const uint8_t *values = data + SLICE_STEPS(shape) * SLICE_LANES * (shape & SLICE_WIDE ? 4 : 2);
     if (shape & SLICE_WIDE) {
-        EACH_STEP_AHEAD(k)
-        at->index[k] = k < left ? ((GLOBAL const int32_t *)data)[entry + k * SLICE_LANES] : -1;
+        EACH_STEP_AHEAD (k)
+            at->index[k] = k < left ? ((GLOBAL const int32_t *)data)[entry + k * SLICE_LANES] : -1;
     } else {
-        EACH_STEP_AHEAD(k)
-        at->index[k] = k < left ? ((GLOBAL const uint16_t *)data)[entry + k * SLICE_LANES] : NARROW_PADDING;
+        EACH_STEP_AHEAD (k)
+            at->index[k] = k < left ? ((GLOBAL const uint16_t *)data)[entry + k * SLICE_LANES] : NARROW_PADDING;
     }
     if (shape & SLICE_FULL) {
-        EACH_STEP_AHEAD(k)
-        at->value[k] = k < left ? ((GLOBAL const real *)values)[entry + k * SLICE_LANES] : 0;
+        EACH_STEP_AHEAD (k)
+            at->value[k] = k < left ? ((GLOBAL const real *)values)[entry + k * SLICE_LANES] : 0;
     } else if (shape & SLICE_CODED) {
-        EACH_STEP_AHEAD(k)
-        at->value[k] = a->dictionary[k < left ? values[entry + k * SLICE_LANES] : 0];
+        EACH_STEP_AHEAD (k)
+            at->value[k] = a->dictionary[k < left ? values[entry + k * SLICE_LANES] : 0];
     } else {
-        EACH_STEP_AHEAD(k)
-        at->value[k] = a->dictionary[SLICE_CODE(shape)];
+        EACH_STEP_AHEAD (k)
+            at->value[k] = a->dictionary[SLICE_CODE(shape)];
     }
 }
 
@@ -61,11 +61,11 @@ FUNCTION real slices_sum(const matrix_view *a, slices_cursor *at, int fold, LOCA
     real sum = 0;
     for (int step = STEPS_AHEAD;; step += STEPS_AHEAD) {
         real element[STEPS_AHEAD];
-        EACH_STEP_AHEAD(k)
-        element[k] = at->index[k] != padding ? x[at->index[k]] : 0;
-        EACH_STEP_AHEAD(k)
-        if (at->index[k] != padding)
-            sum = fold_join(fold, sum, fold_term(fold, at->value[k], element[k]));
+        EACH_STEP_AHEAD (k)
+            element[k] = at->index[k] != padding ? x[at->index[k]] : 0;
+        EACH_STEP_AHEAD (k)
+            if (at->index[k] != padding)
+                sum = fold_join(fold, sum, fold_term(fold, at->value[k], element[k]));
         if (step >= SLICE_STEPS(at->slice.shape))
             break;
         load_steps(a, at, step);
