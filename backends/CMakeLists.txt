@@ -10,8 +10,7 @@ function(cantle_backend name)
   set_target_properties(cantle_${name} PROPERTIES PREFIX "")
   target_include_directories(cantle_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(cantle_${name} PRIVATE cantle_flags)
-  # A static runtime inside a module must not meet the host program's own.
-  target_link_options(cantle_${name} PRIVATE -Wl,--exclude-libs,ALL -Wl,-Bsymbolic)
+  target_link_options(cantle_${name} PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/backends/module.map)
 endfunction()
 
 # Compiles the kernels in both precisions with the command that follows `out`, and lists the objects there.
