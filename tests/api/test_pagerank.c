@@ -18,7 +18,7 @@ static void assert_scores(const cantle_sparse *edges, const double *teleport, do
     assert_ok(cantle_pagerank_run(ranker, damping, 5e-7, 500, &found, &error));
     assert_true(found->converged);
     for (int64_t node = 0; node < edges->rows; node++)
-        assert_close(found->scores[node], expected[node], 2e-6);
+        assert_close(found->scores[node], expected[node], 2e-6); /* NOLINT(clang-analyzer-core.uninitialized.Assign) */
     cantle_pagerank_destroy(ranker);
 }
 
@@ -35,21 +35,16 @@ static void the_tiny_graph_has_its_known_scores_in_each_form(void **state)
     assert_scores(&other, NULL, 0.85, tiny_scores);
 }
 
-/* Node 0 gives 3 parts to node 1 and one to node 2, which both dangle, so all that jumps lands on 0: x0 = 1 / (1 + d).
- */
+/* Node 0 gives 3 parts to node 1 and one to node 2, which both dangle, so all that jumps lands on 0:
+ * x0 = 1 / (1 + d). */
 static void weights_and_personalization_have_their_definitions(void **state)
 {
     const double expected[] = {2.0 / 3, 0.25, 1.0 / 12}, teleport[] = {5, 0, 0};
-    cantle_sparse edges = {CANTLE_COO,
-                           3,
-                           3,
-                           3,
-                           (int32_t[]){0, 0, 1},
-                           (int32_t[]){1, 2, 2},
-                           (double[]){3e300, 1e300, 0},
-                           CANTLE_INT32,
-                           CANTLE_INT32,
-                           CANTLE_FP64};
+    cantle_sparse edges = tiny;
+    edges.rows = edges.cols = edges.nnz = 3;
+    edges.row = (int32_t[]){0, 0, 1};
+    edges.col = (int32_t[]){1, 2, 2};
+    edges.values = (double[]){3e300, 1e300, 0};
     assert_scores(&edges, teleport, 0.5, expected);
     edges.nnz = 4;
     edges.row = (int32_t[]){0, 0, 0, 0};
