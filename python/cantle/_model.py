@@ -3,7 +3,8 @@
 import os
 from collections.abc import Sequence
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int64, c_void_p
-from functools import cached_property
+from functools import cached_property, partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -142,7 +143,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        """The name that the file gave, or ""."""
+        """The name that the file gave, or "". A pickled copy has neither this nor an `integer_count`."""
         return text(_name(self._handle))
 
     @property
@@ -155,6 +156,9 @@ class Model:
         watch = Watch({})
         with watch.running():
             _write(self._handle, c_string(os.fsencode(path)), watch)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Model, **{name: getattr(self, name) for name in signature(Model).parameters}), ()
 
     def __repr__(self) -> str:
         return f"<cantle.Model: {self.shape[0]} rows, {self.shape[1]} columns, {self._lp.matrix.nnz} nonzeros>"

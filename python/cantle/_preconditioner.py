@@ -1,9 +1,9 @@
 """Preconditioners, as the `M` of SciPy's iterative solvers."""
 
 from ctypes import POINTER, byref, c_int, c_int64, c_void_p
-from typing import Literal
+from typing import Any, Literal
 
-from ._arrays import DTYPES, AnyMatrix, Sparse, describe
+from ._arrays import DTYPES, AnyMatrix, Sparse, describe, to_scipy
 from ._dlpack import Array, by_columns, contiguous
 from ._errors import InputError
 from ._library import Handle, Struct, constructor, fallible, fields, function
@@ -53,9 +53,12 @@ class Preconditioner(Operator):
         if not 1 <= size <= _LARGEST_BLOCK:
             raise InputError(f"block_size must be from 1 to {_LARGEST_BLOCK}, not {size}")
         options = options_for(matrix, {"preconditioner": kind, **options})
+        self._options: dict[str, Any] = options
+        self._source = to_scipy(matrix, "the matrix").copy()
+        self._transposed: Preconditioner | None = None
         self._queue, watch = Queue(options), Watch(options)
         with watch.running():
-            self._blocks = _create_blocks(self._queue, describe(matrix), size, watch, needs=(self._queue, watch))
+            self._blocks = _create_blocks(self._queue, describe(self._source), size, watch, needs=(self._queue, watch))
             self._native = _create(self._blocks, watch, needs=self._blocks)
         info = _describe_blocks(self._blocks).contents
         self.block_size: int = info.block_size
@@ -63,13 +66,20 @@ class Preconditioner(Operator):
 
     def update(self, matrix: AnyMatrix) -> None:
         """Factorises a matrix whose entries lie in the same blocks, and keeps the analysis."""
-        lifted = c_int64()
+        lifted, source = c_int64(), to_scipy(matrix, "the matrix").copy()
         with self._queue.lock:
-            _set_values(self._blocks, describe(matrix))
+            _set_values(self._blocks, describe(source))
+            self._source, self._transposed = source, None
             _update(self._native)
             _lifted_pivots(self._native, byref(lifted))
         if lifted.value:
             warn(f"{lifted.value} pivots were too small to divide by, and were made larger")
+
+    def _rmatvec(self, operand: Array) -> Array:
+        """Only `bicg` and `qmr` need this, so the transpose is factorised at its first use."""
+        if self._transposed is None:
+            self._transposed = Preconditioner(self._source.T, block_size=self.block_size, **self._options)
+        return self._transposed.matvec(operand)
 
     def _precondition(self, residual: Handle, result: Handle, columns: int) -> None:
         _apply(self._native, residual, result)

@@ -48,11 +48,13 @@ def test_preconditioners_invert_what_they_define(backend):
     ):
         inverse = cantle.Preconditioner(matrix, kind, backend=backend, **options)
         assert_allclose(inverse @ (inverted @ B), B, atol=1e-10)
+        assert_allclose(inverse.T @ (inverted.T @ B), B, atol=1e-10)
         inverse.update(2 * matrix)
+        assert_allclose(inverse.rmatvec(inverted.T @ B[:, 0]), B[:, 0] / 2, atol=1e-10)
         assert_allclose(inverse @ (inverted @ B[:, 0]), B[:, 0] / 2, atol=1e-10)
 
 
-@pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres"])
+@pytest.mark.parametrize("name", ["cg", "bicg", "bicgstab", "gmres"])
 def test_ilu_saves_scipys_solvers_iterations(name):
     line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(30, 30))
     grid, b = scipy.sparse.kronsum(line, line), RANDOM.normal(size=900)

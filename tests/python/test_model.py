@@ -1,4 +1,5 @@
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -27,11 +28,12 @@ def test_views_are_read_only_and_outlive_the_model():
         cost[0] = 1
 
 
-def test_a_written_model_reads_back(tmp_path):
+@pytest.mark.parametrize("pickled", [False, True])
+def test_a_written_model_reads_back(tmp_path, pickled):
     names = {"row_names": ("größe", "b"), "col_names": ("x", "y", "z")}
     model = cantle.Model(DENSE, [1, 2, 3], row_lower=-1, row_upper=[4, 5], offset=7, maximize=True, **names)
     model.write(tmp_path / "model.mps")
-    back = cantle.read(tmp_path / "model.mps")
+    back = pickle.loads(pickle.dumps(model)) if pickled else cantle.read(tmp_path / "model.mps")
     assert (back.row_names, back.col_names, back.offset, back.maximize) == (*names.values(), 7, True)
     assert (list(back.row_lower), list(back.row_upper), list(back.cost)) == ([-1, -1], [4, 5], [1, 2, 3])
     assert (back.matrix.toarray() == DENSE).all()
