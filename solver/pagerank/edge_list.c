@@ -28,13 +28,15 @@ static cantle_status find_node(const edge_reader *reader, span id, int32_t *out)
     name_key key = key_of(id);
     if ((*out = names_find(names, key)) != NAME_UNKNOWN)
         return CANTLE_OK;
-    if (!id.size || memchr(id.text, '\t', id.size))
-        return TEXT_FAIL(text, "an id is empty, or holds a tab");
+    if (!id.size)
+        return TEXT_FAIL(text, "an id is empty; a line that is neither an edge nor the header must begin with '#'");
+    if (memchr(id.text, '\t', id.size))
+        return TEXT_FAIL(text, "an id holds a tab");
     if (names->count == CSR_MAX_DIMENSION)
         return TEXT_FAIL(text, "a graph has at most %d nodes", CSR_MAX_DIMENSION);
-    if (reader->numbered && !is_whole_number(id))
-        text_warn_once(text, WARN_OF_TEXT, "the ids were whole numbers until '%.*s', which is taken as another node",
-                       SHOWN(id));
+    if (reader->numbered != is_whole_number(id))
+        text_warn_once(text, WARN_OF_TEXT, "the ids were %s until '%.*s'; each spelling is a node of its own",
+                       reader->numbered ? "whole numbers" : "not whole numbers", SHOWN(id));
     *out = (int32_t)names->count;
     return names_add(names, key, *out) ? CANTLE_OK : OUT_OF_MEMORY(text->error, "the graph's ids");
 }

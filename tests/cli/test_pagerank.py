@@ -99,8 +99,13 @@ class PageRank(ProgramTest):
         ):
             self.assert_refused(["pagerank", self.write("g", content), *flags, *ON_CPU], cause)
 
-    def test_an_id_with_a_point_among_whole_ones_is_noticed(self):
-        self.assertIn("'2.0'", self.cantle("pagerank", self.write("g", "1,2.0\n2,1.0\n"), *ON_CPU).stderr)
+    def test_other_ids_among_whole_numbers_are_noticed(self):
+        for content, warning in (
+            ("1,2.0\n2,1.0\n", "were whole numbers until '2.0'"),
+            ("1.0,2\n2.0,1\n", "were not whole numbers until '2'"),
+            ("from,to\n(id),(id)\n1,2\n", "were not whole numbers until '1'"),
+        ):
+            self.assertIn(warning, self.cantle("pagerank", self.write("g", content), *ON_CPU).stderr)
 
     @unittest.skipUnless(UNPACKS and (DATA / "graphs").is_dir(), "needs libarchive and the public graphs")
     def test_public_graphs_have_their_known_answers(self):
