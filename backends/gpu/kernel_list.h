@@ -7,7 +7,7 @@
 /* The includer defines KERNEL_ENTRY(name), and ALL_KERNELS then initialises a table. */
 #define EPILOGUE_ENTRIES(name) \
     {KERNEL_ENTRY(rows_##name), KERNEL_ENTRY(blocks_##name), KERNEL_ENTRY(slices_##name), \
-     KERNEL_ENTRY(partials_##name)},
+     KERNEL_ENTRY(many_slices_##name), KERNEL_ENTRY(partials_##name)},
 #define MAP_ENTRIES(name, totals) {KERNEL_ENTRY(map_##name)},
 #define ALL_KERNELS \
     { \

@@ -15,9 +15,10 @@ static cantle_status submit(queue *q, const kernel_call *call, cantle_error *err
 static cantle_status walk_matrix(queue *q, walk_id walk, const matrix_args *arrays, const operation *epilogue,
                                  cantle_error *error)
 {
-    int64_t groups = walk == WALK_BLOCKS   ? arrays->units
-                     : walk == WALK_SLICES ? arrays->units / GROUP_SLICES
-                                           : divide_up(arrays->units << arrays->log_lanes, GROUP_SIZE);
+    bool sliced = walk == WALK_SLICES || walk == WALK_MANY_SLICES;
+    int64_t groups = walk == WALK_BLOCKS ? arrays->units
+                     : sliced            ? arrays->units / GROUP_SLICES
+                                         : divide_up(arrays->units << arrays->log_lanes, GROUP_SIZE);
     kernel_call call = {.id = epilogue->id,
                         .walk = walk,
                         .precision = epilogue->precision,

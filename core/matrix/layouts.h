@@ -9,7 +9,7 @@
 int slice_depth(const cantle_device *device, int64_t nnz);
 
 typedef struct {
-    int log_lanes;
+    int log_lanes;  /* above SLICE_LOG_LANES for a broad row */
     int steps;      /* of each slice */
     int32_t pieces; /* 0 unless the row is split */
 } row_shape;
@@ -19,8 +19,8 @@ row_shape shape_row(int64_t length, int depth);
 /* Sorts rows by shape, split ones first and then longest first, keeping like rows in order. NULL without memory. */
 int32_t *order_for_slices(const cantle_device *device, const csr *a, pool *owner);
 
-/* An order for vectors that keep the caller's: split rows first, and the rest near their places. NULL without memory.
- */
+/* An order for vectors that keep the caller's: split and broad rows first, and the rest near their places. NULL
+ * without memory. */
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved);
 
 void request_slices(arena *memory, const matrix_source *source, matrix *out);

@@ -7,8 +7,6 @@
 #include <stdio.h>
 
 enum {
-    SCALAR_MAX_LENGTH = 8, /* beyond this, neighbouring threads read too far apart */
-    WARP_MIN_MEAN = 16,
     CPU_LONG_MEAN = 20,
     EVEN_RATIO = 4 /* the longest row over the mean, up to which equal lanes waste little */
 };
@@ -46,12 +44,7 @@ static verdict judge(const row_lengths *lengths, bool for_gpu, bool may_copy)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
     if (may_copy)
         return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};
-    if (lengths->longest <= SCALAR_MAX_LENGTH)
-        return (verdict){SPMV_SCALAR, "all are short enough for one thread each"};
-    int64_t mean = lengths->nnz / lengths->rows;
-    if (mean >= WARP_MIN_MEAN && lengths->longest <= min_int(EVEN_RATIO * mean, BLOCK_ENTRIES))
-        return (verdict){SPMV_WARP, "they are long and even, so the same lanes suit them all"};
-    return (verdict){SPMV_BLOCK, "blocks of equal entries balance them"};
+    return (verdict){SPMV_BLOCK, "blocks of equal entries balance them with no copy"};
 }
 
 spmv_choice choose_variant(const row_lengths *lengths, bool for_gpu, bool may_copy, char reason[REASON_SIZE])

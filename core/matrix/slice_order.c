@@ -9,14 +9,16 @@ enum {
     GPU_DEPTH = 32,
     CPU_DEPTH = 64,
     LANES_PER_UNIT = 1024, /* that a compute unit keeps in flight */
-    SHAPE_CLASSES = 1 + (SLICE_LOG_LANES + 1) * (2 * CPU_DEPTH + 1)
+    BROAD_STEPS = 16,      /* take about as long as joining pieces across groups */
+    MOST_WHOLE_STEPS = 2 * CPU_DEPTH,
+    SHAPE_CLASSES = 1 + (GROUP_LOG_LANES + 1) * (MOST_WHOLE_STEPS + 1)
 };
 
 /* A small matrix is spread thin, since a GPU then waits on latency. A large one fills it anyway, and deep lanes join
  * less often. */
 int slice_depth(const cantle_device *device, int64_t nnz)
 {
-    if (!device->traits.is_gpu)
+    if (device_is_host(device))
         return CPU_DEPTH;
     int depth = LEAST_DEPTH;
     while (depth < GPU_DEPTH && nnz > (int64_t)depth * LANES_PER_UNIT * device->traits.compute_units)
@@ -24,15 +26,18 @@ int slice_depth(const cantle_device *device, int64_t nnz)
     return depth;
 }
 
+/* In a small matrix a row may be as broad as a group, which joins its lanes sooner than pieces are joined. */
 row_shape shape_row(int64_t length, int depth)
 {
     row_shape shape = {0, 0, 0};
-    while (shape.log_lanes < SLICE_LOG_LANES && (int64_t)depth << shape.log_lanes < length)
+    bool small = depth < GPU_DEPTH;
+    while (shape.log_lanes < (small ? GROUP_LOG_LANES : SLICE_LOG_LANES) && (int64_t)depth << shape.log_lanes < length)
         shape.log_lanes++;
     int64_t steps = (length + (1 << shape.log_lanes) - 1) >> shape.log_lanes;
-    if (steps > 2 * (int64_t)depth) {
+    if (steps > (small ? BROAD_STEPS : 2 * depth)) {
         /* Growing pieces with the root of the length balances walking one against joining them all. */
-        int64_t most = min_int(max_int(2 * (int64_t)depth, (int64_t)sqrt((double)length) / 32), SLICE_MAX_STEPS);
+        int64_t balanced = (int64_t)sqrt((double)length) >> shape.log_lanes;
+        int64_t most = min_int(max_int(small ? depth : 2 * depth, balanced), SLICE_MAX_STEPS);
         shape.pieces = (int32_t)divide_up(steps, most);
         steps = divide_up(steps, shape.pieces);
     }
@@ -43,8 +48,8 @@ row_shape shape_row(int64_t length, int depth)
 static uint16_t class_of(int64_t length, int depth)
 {
     row_shape shape = shape_row(length, depth);
-    int within_lanes = 2 * depth - shape.steps;
-    return shape.pieces ? 0 : (uint16_t)(1 + (SLICE_LOG_LANES - shape.log_lanes) * (2 * depth + 1) + within_lanes);
+    int shorter = (GROUP_LOG_LANES - shape.log_lanes) * (MOST_WHOLE_STEPS + 1) + MOST_WHOLE_STEPS - shape.steps;
+    return shape.pieces ? 0 : (uint16_t)(1 + shorter);
 }
 
 int32_t *order_for_slices(const cantle_device *device, const csr *a, pool *owner)

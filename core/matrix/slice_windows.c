@@ -28,22 +28,37 @@ static void sort_window(const csr *a, const int32_t *rows, int count, int32_t *s
         sorted[places[class_of(csr_length(a, rows[k]))]++] = rows[k];
 }
 
-static bool is_split(int64_t length, int depth)
+static bool takes_several_slices(int64_t length, int depth)
 {
-    return length > (int64_t)depth * SLICE_LANES && shape_row(length, depth).pieces;
+    if (length <= (int64_t)depth * SLICE_LANES)
+        return false;
+    row_shape shape = shape_row(length, depth);
+    return shape.pieces || shape.log_lanes > SLICE_LOG_LANES;
 }
 
-/* Returns how many are split. */
-static int32_t list_split_rows_first(const csr *a, int depth, int32_t *rows)
+static void sort_windows(const csr *a, int32_t *order, int64_t begin, int64_t end, int threads)
 {
-    int32_t split = 0;
+#pragma omp parallel for num_threads(threads_for(end - begin, threads))
+    for (int64_t first = begin; first < end; first += WINDOW_ROWS) {
+        int32_t window[WINDOW_ROWS];
+        int count = (int)min_int(WINDOW_ROWS, end - first);
+        for (int k = 0; k < count; k++)
+            window[k] = order[first + k];
+        sort_window(a, window, count, order + first);
+    }
+}
+
+/* Returns how many take several slices. */
+static int32_t list_long_rows_first(const csr *a, int depth, int32_t *rows)
+{
+    int32_t long_rows = 0;
     for (int32_t row = 0; row < a->rows; row++)
-        if (is_split(csr_length(a, row), depth))
-            rows[split++] = row;
-    for (int32_t row = 0, listed = split; row < a->rows; row++)
-        if (!is_split(csr_length(a, row), depth))
+        if (takes_several_slices(csr_length(a, row), depth))
+            rows[long_rows++] = row;
+    for (int32_t row = 0, listed = long_rows; row < a->rows; row++)
+        if (!takes_several_slices(csr_length(a, row), depth))
             rows[listed++] = row;
-    return split;
+    return long_rows;
 }
 
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved)
@@ -51,18 +66,12 @@ int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner
     int32_t *order = POOL_ARRAY(owner, int32_t, a->rows);
     if (!order)
         return NULL;
-    int32_t split = list_split_rows_first(a, slice_depth(device, csr_nnz(a)), order);
+    int32_t long_rows = list_long_rows_first(a, slice_depth(device, csr_nnz(a)), order);
     row_lengths lengths = measure_rows(a);
     /* A moved row costs about as much as one more entry. */
-    *moved = split || lengths.padded > lengths.nnz + lengths.rows + lengths.nnz / 16;
-    int64_t end = *moved ? a->rows : 0;
-#pragma omp parallel for num_threads(threads_for(end, device->threads))
-    for (int64_t first = split; first < end; first += WINDOW_ROWS) {
-        int32_t window[WINDOW_ROWS];
-        int count = (int)min_int(WINDOW_ROWS, end - first);
-        for (int k = 0; k < count; k++)
-            window[k] = order[first + k];
-        sort_window(a, window, count, order + first);
-    }
+    *moved = long_rows || lengths.padded > lengths.nnz + lengths.rows + lengths.nnz / 16;
+    sort_windows(a, order, 0, long_rows, device->threads);
+    if (*moved)
+        sort_windows(a, order, long_rows, a->rows, device->threads);
     return order;
 }

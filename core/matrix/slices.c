@@ -3,8 +3,11 @@
 #include "core/matrix/layouts.h"
 #include "core/parallel.h"
 
+#include <stdlib.h>
+
 /* A CPU reads a value faster than it looks one up, until the matrix outgrows its caches. */
 enum { CPU_LEAST_CODED_ENTRIES = 1 << 21 };
+enum { MANY_GROUPS_PER_UNIT = 8 }; /* two waves of the kernel that has more registers */
 
 typedef struct {
     const csr *a;
@@ -18,6 +21,7 @@ typedef struct {
     row_piece *pieces;
     int64_t slice_count;
     int32_t piece_count;
+    bool broad; /* the last slice is part of a broad row */
 } packer;
 
 typedef struct {
@@ -36,13 +40,35 @@ static void add_slice(packer *p, int32_t row, uint32_t shape)
     p->slice_count++;
 }
 
+static int slices_for(int log_lanes)
+{
+    return log_lanes > SLICE_LOG_LANES ? 1 << (log_lanes - SLICE_LOG_LANES) : 1;
+}
+
+static void pad_slices(packer *p, int multiple)
+{
+    while (p->slice_count % multiple)
+        add_slice(p, 0, SLICE_SHAPE(0, 0, p->broad ? SLICE_LOG_LANES + 1 : 0));
+}
+
+/* Adds one slice, or all those of a broad row or piece. */
+static void add_slices(packer *p, int32_t row, uint32_t shape)
+{
+    int count = slices_for(SLICE_ROW_LOG_LANES(shape));
+    if (count > 1 || p->broad)
+        pad_slices(p, p->broad == (count > 1) ? count : GROUP_SLICES);
+    p->broad = count > 1;
+    for (int k = 0; k < count; k++)
+        add_slice(p, row, shape);
+}
+
 static void add_pieces(packer *p, int32_t row, row_shape shape)
 {
     row_piece piece = {row, p->piece_count, shape.pieces, 0};
     for (int32_t k = 0; k < piece.count; k++) {
         if (p->pieces)
             p->pieces[p->piece_count] = piece;
-        add_slice(p, p->piece_count++, SLICE_SHAPE(shape.steps, 1, SLICE_LOG_LANES) | SLICE_IS_PIECE);
+        add_slices(p, p->piece_count++, SLICE_SHAPE(shape.steps, 1, shape.log_lanes) | SLICE_IS_PIECE);
     }
 }
 
@@ -65,32 +91,57 @@ static void plan_slices(packer *p)
 {
     for (int32_t row = 0, rows = 0; row < p->a->rows; row += rows) {
         row_shape shape = shape_row(stored_length(p, row), p->depth);
-        rows = (int32_t)min_int(SLICE_LANES >> shape.log_lanes, p->a->rows - row);
+        rows = (int32_t)min_int(max_int(SLICE_LANES >> shape.log_lanes, 1), p->a->rows - row);
         if (!p->sorted)
             rows = fit_unsorted_rows(p, row, rows, &shape);
         if (shape.pieces)
             add_pieces(p, row, shape);
         else
-            add_slice(p, row, SLICE_SHAPE(shape.steps, rows, shape.log_lanes));
+            add_slices(p, row, SLICE_SHAPE(shape.steps, rows, shape.log_lanes));
     }
-    while (p->slice_count % GROUP_SLICES)
-        add_slice(p, 0, 0);
+    pad_slices(p, GROUP_SLICES);
 }
 
 /* The source's entries for the slice's k-th row. */
 static entry_range entries_of(const packer *p, const row_slice *slice, int k)
 {
-    if (!(slice->shape & SLICE_IS_PIECE))
-        return (entry_range){p->a->start[p->order[slice->row + k]], stored_length(p, slice->row + k)};
-    row_piece piece = p->pieces[slice->row];
-    int64_t size = (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES, skipped = (slice->row - piece.first) * size;
-    return (entry_range){p->a->start[p->order[piece.row]] + skipped,
-                         min_int(size, stored_length(p, piece.row) - skipped)};
+    int64_t breadth = slices_for(SLICE_ROW_LOG_LANES(slice->shape)), before = (slice - p->slices) & (breadth - 1);
+    int32_t row = slice->row + k;
+    if (slice->shape & SLICE_IS_PIECE) {
+        before += (slice->row - p->pieces[slice->row].first) * breadth;
+        row = p->pieces[slice->row].row;
+    }
+    int64_t size = (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES, skipped = before * size;
+    return (entry_range){p->a->start[p->order[row]] + skipped, min_int(size, stored_length(p, row) - skipped)};
 }
 
 static int32_t column_of(const packer *p, int64_t entry)
 {
     return p->col_place ? p->col_place[p->a->index[entry]] : p->a->index[entry];
+}
+
+static int32_t first_column(const packer *p, const row_slice *slice)
+{
+    entry_range entries = entries_of(p, slice, 0);
+    return entries.count > 0 ? column_of(p, entries.first) : 0;
+}
+
+static int compare_pieces(const void *first, const void *second)
+{
+    const row_slice *a = first, *b = second;
+    return a->base != b->base ? a->base - b->base : a->row - b->row;
+}
+
+/* Pieces that read the same part of x then run side by side, and share it in the nearest cache. */
+static void sort_pieces_by_column(const packer *p)
+{
+    int64_t count = 0;
+    for (; count < p->piece_count && p->slices[count].shape & SLICE_IS_PIECE; count++) {
+        if (SLICE_ROW_LOG_LANES(p->slices[count].shape) > SLICE_LOG_LANES)
+            return;
+        p->slices[count].base = first_column(p, &p->slices[count]);
+    }
+    qsort(p->slices, (size_t)count, sizeof *p->slices, compare_pieces);
 }
 
 static void choose_encoding(const packer *p, row_slice *slice)
@@ -143,15 +194,16 @@ static void store_entry(const packer *p, const row_slice *slice, uint8_t *data, 
         ((float *)values)[place] = (float)p->a->value[entry];
 }
 
-static void fill_slice(const packer *shared, row_slice slice, uint8_t *packed)
+static void fill_slice(const packer *shared, int64_t which, uint8_t *packed)
 {
-    const packer p = *shared; /* a copy, which the byte stores cannot be taken to change */
+    const packer p = *shared; /* copies, which the byte stores cannot be taken to change */
+    const row_slice slice = p.slices[which];
     uint8_t *data = packed + (int64_t)slice.offset * SLICE_UNIT;
     memset(data, 0xff, (size_t)index_bytes(slice.shape));
     memset(data + index_bytes(slice.shape), 0, (size_t)value_bytes(&p, slice.shape));
-    int log_lanes = SLICE_ROW_LOG_LANES(slice.shape);
+    int log_lanes = (int)min_int(SLICE_ROW_LOG_LANES(slice.shape), SLICE_LOG_LANES);
     for (int k = 0; k < SLICE_ROWS(slice.shape); k++) {
-        entry_range row = entries_of(&p, &slice, k);
+        entry_range row = entries_of(&p, &p.slices[which], k);
         for (int64_t n = 0; n < row.count; n++) {
             int64_t place = (n >> log_lanes) * SLICE_LANES + (k << log_lanes) + (n & ((1 << log_lanes) - 1));
             store_entry(&p, &slice, data, place, row.first + n);
@@ -188,7 +240,7 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     p->col_place = source->col_place;
     p->depth = slice_depth(memory->device, csr_nnz(p->a));
     p->varied_form =
-        memory->device->traits.is_gpu || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
+        !device_is_host(memory->device) || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
     if (!p->order)
         return false;
     packer counted = *p;
@@ -215,6 +267,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
     if (!start_packer(memory, source, &p))
         return;
     plan_slices(&p);
+    sort_pieces_by_column(&p);
     dictionary_build(p.codes, p.a->value ? p.a->value : &(double){1}, p.a->value ? csr_nnz(p.a) : 1);
 #pragma omp parallel for schedule(dynamic, 64) num_threads(threads_for(csr_nnz(p.a), memory->device->threads))
     for (int64_t k = 0; k < p.slice_count; k++)
@@ -225,10 +278,11 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         return;
 #pragma omp parallel for schedule(dynamic, 64) num_threads(threads_for(csr_nnz(p.a), memory->device->threads))
     for (int64_t k = 0; k < p.slice_count; k++)
-        fill_slice(&p, p.slices[k], packed);
+        fill_slice(&p, k, packed);
 
     matrix_args *arrays = &out->stored.arrays;
-    out->stored.walk = WALK_SLICES;
+    bool many = p.slice_count > (int64_t)MANY_GROUPS_PER_UNIT * GROUP_SLICES * memory->device->traits.compute_units;
+    out->stored.walk = many && !device_is_host(memory->device) ? WALK_MANY_SLICES : WALK_SLICES;
     arrays->units = p.slice_count;
     request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
     request_table(memory, out, &arrays->packed, bytes, packed);
@@ -236,7 +290,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         arena_reserve(memory, bytes_with_full_values(&p));
     request_reals(memory, out, &arrays->dictionary, DICTIONARY_SIZE, p.codes->values);
     request_pieces(memory, p.pieces, p.piece_count, out);
-    if (!memory->device->traits.is_gpu)
+    if (device_is_host(memory->device))
         request_work_before(memory, &p, &arrays->wide_start);
     if (p.moved)
         request_table(memory, out, &arrays->row_order, p.a->rows * (int64_t)sizeof *p.order, p.order);

@@ -8,7 +8,9 @@ enum {
     LONGEST_SEGMENT = 512,
     CPU_SEGMENT = 4096,
     LANES_PER_UNIT = 4096, /* that fill a compute unit twice */
-    JOINED_AT_ONCE = 64
+    JOINED_AT_ONCE = 64,
+    BANDS = 64,
+    SHELVES = BANDS + MAX_SPMM_PASSES
 };
 
 /* A row may be as long as a thread's fair share of the work. */
@@ -21,17 +23,24 @@ static int64_t longest_whole_row(const cantle_device *device, const device_matri
     return min_int(max_int(share, SHORTEST_SEGMENT), LONGEST_SEGMENT);
 }
 
+/* Each pass has a shelf, but the first has one for each band of a row. Segments that run side by side then tend to read
+ * the same rows of X. */
 typedef struct {
-    row_segment *segments;         /* NULL while counting */
-    int64_t next[MAX_SPMM_PASSES]; /* where each pass's next segment goes */
+    row_segment *segments; /* NULL while counting */
+    int64_t next[SHELVES]; /* where each shelf's next segment goes */
     int64_t partials;
 } segment_list;
 
-static void add_segment(segment_list *list, int pass, int64_t first, int64_t count, int64_t target)
+static int first_shelf(int pass)
+{
+    return pass ? BANDS + pass - 1 : 0;
+}
+
+static void add_segment(segment_list *list, int64_t shelf, int64_t first, int64_t count, int64_t target)
 {
     if (list->segments)
-        list->segments[list->next[pass]] = (row_segment){first, (int32_t)count, (int32_t)target};
-    list->next[pass]++;
+        list->segments[list->next[shelf]] = (row_segment){first, (int32_t)count, (int32_t)target};
+    list->next[shelf]++;
 }
 
 static void cut_row(segment_list *list, int32_t row, int64_t first, int64_t count, int64_t most)
@@ -41,13 +50,14 @@ static void cut_row(segment_list *list, int32_t row, int64_t first, int64_t coun
         int64_t parts = divide_up(count, most);
         for (int64_t k = 0; k < parts; k++) {
             int64_t skipped = share_start(count, k, parts);
-            add_segment(list, pass, first + skipped, share_start(count, k + 1, parts) - skipped, ~(list->partials + k));
+            add_segment(list, pass ? first_shelf(pass) : k * BANDS / parts, first + skipped,
+                        share_start(count, k + 1, parts) - skipped, ~(list->partials + k));
         }
         first = list->partials;
         count = parts;
         list->partials += parts;
     }
-    add_segment(list, pass, first, count, row);
+    add_segment(list, first_shelf(pass), first, count, row);
 }
 
 static void cut_long_rows(const csr *rows, int64_t longest, segment_list *list)
@@ -65,10 +75,10 @@ cantle_status spmm_prepare(cantle_device *device, const device_matrix *a, const 
         return device->backend->vendor->plan(device->queue, a, x, y, columns, &out->vendor_plan, error);
     segment_list counted = {0}, list = {0};
     cut_long_rows(rows, out->longest, &counted);
-    for (; counted.next[out->passes] || !out->passes; out->passes++) {
-        list.next[out->passes] = out->pass_start[out->passes];
-        out->pass_start[out->passes + 1] = out->pass_start[out->passes] + counted.next[out->passes];
-    }
+    for (int shelf = 1; shelf < SHELVES; shelf++)
+        list.next[shelf] = list.next[shelf - 1] + counted.next[shelf - 1];
+    for (; counted.next[first_shelf(out->passes)] || !out->passes; out->passes++)
+        out->pass_start[out->passes + 1] = list.next[first_shelf(out->passes + 1)];
     int64_t count = out->pass_start[out->passes];
     list.segments = POOL_ARRAY(&out->memory.staging, row_segment, count);
     if (!list.segments)

@@ -5,6 +5,7 @@
 #include "core/ops/fields.h"
 
 #define GROUP_SIZE 256 /* threads in a work-group */
+#define GROUP_LOG_LANES 8
 #define SLICE_LANES 32 /* a width of the format, not of the hardware */
 #define SLICE_LOG_LANES 5
 #define GROUP_SLICES (GROUP_SIZE / SLICE_LANES)
@@ -26,7 +27,8 @@ typedef struct {
 } row_block;
 
 /* Up to 32 rows of like length, interleaved so that each of `steps` loads by 32 lanes is contiguous. Its data are
- * 32 x steps indices and then as many values, each in the smallest form that fits this slice. */
+ * 32 x steps indices and then as many values, each in the smallest form that fits this slice.
+ * On a GPU a broad row or piece, of more than 32 lanes, is an aligned run of slices, in a group with no other kind. */
 typedef struct __attribute__((aligned(16))) {
     uint32_t offset; /* of the data, in units of SLICE_UNIT bytes */
     int32_t row;     /* the first; or the piece, if the slice is one */
@@ -35,11 +37,11 @@ typedef struct __attribute__((aligned(16))) {
 } row_slice;
 
 #define SLICE_UNIT 32
-#define SLICE_MAX_STEPS 2047
-#define SLICE_STEPS(shape) ((int)((shape)&2047))
-#define SLICE_ROWS(shape) ((int)((shape) >> 11 & 63))
-#define SLICE_ROW_LOG_LANES(shape) ((int)((shape) >> 17 & 7))
-#define SLICE_SHAPE(steps, rows, log_lanes) ((uint32_t)((steps) | (rows) << 11 | (log_lanes) << 17))
+#define SLICE_MAX_STEPS 1023
+#define SLICE_STEPS(shape) ((int)((shape)&1023))
+#define SLICE_ROWS(shape) ((int)((shape) >> 10 & 63))
+#define SLICE_ROW_LOG_LANES(shape) ((int)((shape) >> 16 & 15))
+#define SLICE_SHAPE(steps, rows, log_lanes) ((uint32_t)((steps) | (rows) << 10 | (log_lanes) << 16))
 #define SLICE_IS_PIECE (1U << 20)
 #define SLICE_WIDE (1U << 21)  /* 32-bit indices, padded with -1; otherwise 16-bit, padded with NARROW_PADDING */
 #define SLICE_CODED (1U << 22) /* values are one-byte places in the dictionary */

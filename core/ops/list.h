@@ -69,7 +69,8 @@
 #define MAP_ID(name, totals) OP_##name,
 typedef enum { EPILOGUES(EPILOGUE_ID) MAPS(MAP_ID) PHASED(MAP_ID) OP_COUNT } op_id;
 
-/* The ways to walk a matrix. WALK_PARTIALS joins pieces, or takes over a vendor's product. */
-typedef enum { WALK_ROWS, WALK_BLOCKS, WALK_SLICES, WALK_PARTIALS, WALK_COUNT } walk_id;
+/* The ways to walk a matrix. WALK_MANY_SLICES is for a GPU that they fill several times over. WALK_PARTIALS joins
+ * pieces, or takes over a vendor's product. */
+typedef enum { WALK_ROWS, WALK_BLOCKS, WALK_SLICES, WALK_MANY_SLICES, WALK_PARTIALS, WALK_COUNT } walk_id;
 
 #endif

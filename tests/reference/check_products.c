@@ -12,10 +12,11 @@ static const matrix_recipe recipes[] = {
     {"no entries", 300, 7, 0, 0, 0, 0, VALUES_RANDOM},
     {"one entry", 1, 1, 1, 1, 0, 0, VALUES_RANDOM},
     {"short and empty rows, all ones", 300, 200, 0, 3, 0, 0, VALUES_ONE},
-    {"a few split rows", 24, 70000, 0, 40, 4, 5000, VALUES_MOSTLY_FEW},
+    {"a few broad and split rows", 24, 70000, 0, 40, 6, 5000, VALUES_MOSTLY_FEW},
     {"even rows, few values", 3000, 900, 20, 24, 0, 0, VALUES_FEW},
     {"rows of every length", 700, 3000, 0, 700, 0, 0, VALUES_RANDOM},
     {"far columns", 20000, 200000, 0, 9, 16, 30000, VALUES_MOSTLY_FEW},
+    {"enough rows to fill a GPU", 280000, 100000, 0, 5, 8, 5000, VALUES_MOSTLY_FEW},
     {"one row of a million", 3, 1000000, 0, 2, 1, 1000000, VALUES_RANDOM},
 };
 enum { SMALL_RECIPES = 6 };

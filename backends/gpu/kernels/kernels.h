@@ -6,8 +6,7 @@
 #include "backends/gpu/kernels/walk_slices.h"
 #include "core/ops/list.h"
 
-#define PRODUCT_KERNEL(walk, name) \
-    KERNEL(walk##_##name, matrix, name) \
+#define PRODUCT_BODY(walk, name) \
     { \
         UNPACK_VIEWS(matrix, name); \
         GROUP_MEMORY real scratch[walk##_SCRATCH]; \
@@ -21,8 +20,37 @@
             name##_finish(&op, state, at.share.row, sum); \
     }
 
+/* With more groups than run at once, speed follows the number that do, and so the registers. A lane holds either the
+ * epilogue's state or a loop's, never both. */
+#define MANY_SLICES_BODY(name) \
+    { \
+        UNPACK_VIEWS(matrix, name); \
+        GROUP_MEMORY real scratch[slices_SCRATCH]; \
+        slices_cursor at = slices_begin(&where); \
+        name##_state state; \
+        real sum; \
+        if (at.steps_left > STEPS_AHEAD) { \
+            AWAIT_PREVIOUS_KERNEL(); \
+            sum = fold_all_steps(&where, &at, name##_fold(&op), true); \
+            if (at.share.owner) \
+                state = name##_load(&op, at.share.row); \
+        } else { \
+            if (at.share.owner) \
+                state = name##_load(&op, at.share.row); \
+            AWAIT_PREVIOUS_KERNEL(); \
+            sum = fold_loaded_steps(&where, &at, name##_fold(&op), 0); \
+        } \
+        sum = join_slice_lanes(sum, at.shape, name##_fold(&op), scratch); \
+        if (row_is_finished(&where, at.share, name##_fold(&op), &sum)) \
+            name##_finish(&op, state, at.share.row, sum); \
+    }
+
+#define PRODUCT_KERNEL(walk, name) KERNEL(walk##_##name, matrix, name) PRODUCT_BODY(walk, name)
+#define SLICES_KERNEL(name) LEAN_KERNEL(4, slices_##name, matrix, name) PRODUCT_BODY(slices, name)
+#define MANY_SLICES_KERNEL(name) LEAN_KERNEL(6, many_slices_##name, matrix, name) MANY_SLICES_BODY(name)
 #define PRODUCT_KERNELS(name) \
-    PRODUCT_KERNEL(rows, name) PRODUCT_KERNEL(blocks, name) PRODUCT_KERNEL(slices, name) PRODUCT_KERNEL(partials, name)
+    PRODUCT_KERNEL(rows, name) \
+    PRODUCT_KERNEL(blocks, name) SLICES_KERNEL(name) MANY_SLICES_KERNEL(name) PRODUCT_KERNEL(partials, name)
 EPILOGUES(PRODUCT_KERNELS)
 
 #define TOTALS_SCRATCH (GROUP_SIZE + MAX_TOTALS * GROUP_SLICES)

@@ -4,7 +4,7 @@
 
 #include "core/ops/layout.h"
 
-#define LANE_ID (THREAD_ID % SLICE_LANES)
+#define LANE_ID (THREAD_ID & (SLICE_LANES - 1))
 
 /* A thread's part in a row. */
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
 FUNCTION real join_lanes(real sum, int lanes, int fold, LOCAL real *scratch)
 {
     if (HAS_SHUFFLE) {
-        for (int distance = WIDEST_SHUFFLE(lanes); distance; distance /= 2) {
+#pragma unroll 1
+        for (int distance = WIDEST_SHUFFLE(lanes); distance; distance >>= 1) {
             real other = shuffle_down(sum, distance);
             if (distance < lanes)
                 sum = fold_join(fold, sum, other);
@@ -37,6 +38,7 @@ FUNCTION real join_lanes(real sum, int lanes, int fold, LOCAL real *scratch)
 FUNCTION real fold_pieces(const matrix_view *a, row_piece piece, int fold)
 {
     real sum = 0;
+#pragma unroll 2 /* more would set the whole kernel's count of registers */
     for (int k = LANE_ID; k < piece.count; k += SLICE_LANES)
         sum = fold_join(fold, sum, FRESH(a->partial + piece.first + k));
     return sum;
@@ -52,12 +54,10 @@ FUNCTION bool row_is_finished(const matrix_view *a, row_share share, int fold, r
 #if LAST_PIECE_FINISHES
     row_piece piece = a->pieces[share.piece];
     uint32_t ticket = 0;
-    if (share.owner) {
-        DEVICE_FENCE();
+    if (share.owner)
         ticket = take_ticket(a->arrived + piece.first, (uint32_t)piece.count - 1); /* wraps to 0 for the next launch */
-    }
     if (first_lane_of(ticket) == (uint32_t)piece.count - 1) {
-        DEVICE_FENCE();
+        AFTER_LAST_TICKET();
         *sum = join_lanes(fold_pieces(a, piece, fold), SLICE_LANES, fold, 0);
         return share.owner;
     }

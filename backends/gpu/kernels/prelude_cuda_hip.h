@@ -34,25 +34,43 @@ typedef float real;
 #define JOIN_NAME(name, bits) name##_fp##bits
 #define NAME_WITH_BITS(name, bits) JOIN_NAME(name, bits)
 #define KERNEL_NAME(name) NAME_WITH_BITS(name, REAL_BITS)
-#define KERNEL(name, first, second) \
-    __global__ void __launch_bounds__(GROUP_SIZE) KERNEL_NAME(name)(const first##_view where, const second##_view op)
+#define BOUNDED_KERNEL(name, first, second, ...) \
+    __global__ void __launch_bounds__(__VA_ARGS__) KERNEL_NAME(name)(const first##_view where, const second##_view op)
+#define KERNEL(name, first, second) BOUNDED_KERNEL(name, first, second, GROUP_SIZE)
+/* One whose registers should leave room for so many groups on a compute unit. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define LEAN_KERNEL(groups, name, first, second) BOUNDED_KERNEL(name, first, second, GROUP_SIZE, groups)
+#else
+#define LEAN_KERNEL(groups, name, first, second) KERNEL(name, first, second)
+#endif
 #define UNPACK_VIEWS(first, second)
 
 #define HAS_SHUFFLE 1
 #define WIDEST_SHUFFLE(lanes) ((lanes) / 2)
-/* A split row is finished by the slice that arrives last, so it needs no second kernel. */
+/* A split row is finished by the slice that arrives last, so it needs no second kernel. A ticket is taken only once the
+ * thread's stores have reached the whole device. */
 #define LAST_PIECE_FINISHES 1
-#define DEVICE_FENCE() __threadfence()
-#define take_ticket(counter, last) atomicInc(counter, last)
 
 #ifdef __CUDACC__
 #define shuffle_down(value, distance) __shfl_down_sync(~0U, value, distance)
 #define first_lane_of(value) __shfl_sync(~0U, value, 0)
-#define FRESH(address) __ldcg(address) /* past the L1 cache, which other groups' stores do not reach */
+#define FRESH(address) __ldcg(address)    /* past the L1 cache, which other groups' stores do not reach */
+#define STREAMED(address) __ldcs(address) /* read once, so it should not push x out of the caches */
+/* A fence would empty the L1 cache of every group on the compute unit, and FRESH does not read that cache. */
+#define AFTER_LAST_TICKET() asm volatile("" ::: "memory")
+FUNCTION uint32_t take_ticket(uint32_t *counter, uint32_t last)
+{
+    uint32_t ticket;
+    asm volatile("atom.release.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(ticket) : "l"(counter), "r"(last) : "memory");
+    return ticket;
+}
 #else
 #define shuffle_down(value, distance) __shfl_down(value, distance, SLICE_LANES)
 #define first_lane_of(value) __shfl(value, 0, SLICE_LANES)
 #define FRESH(address) (*(const volatile real *)(address))
+#define STREAMED(address) (*(address))
+#define AFTER_LAST_TICKET() __threadfence()
+#define take_ticket(counter, last) (__threadfence(), atomicInc(counter, last))
 #endif
 
 /* With programmatic dependent launch a kernel starts early and waits here. It lets the next one start only afterwards,

@@ -23,6 +23,7 @@ typedef float real;
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define bits_of(value) as_uint(value)
 #define float_of(bits) as_float(bits)
+#define STREAMED(address) (*(address))
 #define AWAIT_PREVIOUS_KERNEL()
 
 /* A struct of pointers cannot be an argument, so each array comes as a buffer and an offset in bytes. */
@@ -35,6 +36,7 @@ typedef float real;
 #define KERNEL(name, first, second) \
     __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name( \
         first##_FIELDS(WHERE_ARRAY, WHERE_INTEGER, WHERE_REAL) second##_FIELDS(OP_ARRAY, OP_INTEGER, OP_REAL) int end)
+#define LEAN_KERNEL(groups, name, first, second) KERNEL(name, first, second)
 
 #define WHERE_POINTER(type, name) (__global type *)(where_##name + where_##name##_offset),
 #define WHERE_SCALAR(name) where_##name,
@@ -47,11 +49,14 @@ typedef float real;
 #ifdef INLINE_PTX
 #define LAST_PIECE_FINISHES 1
 #define FRESH(address) (*(const volatile __global real *)(address))
-#define DEVICE_FENCE() __asm__ volatile("membar.gl;" ::: "memory")
+#define AFTER_LAST_TICKET() __asm__ volatile("" ::: "memory")
 FUNCTION uint take_ticket(__global uint *counter, uint last)
 {
     uint ticket;
-    __asm__ volatile("atom.global.inc.u32 %0, [%1], %2;" : "=r"(ticket) : "l"(counter), "r"(last) : "memory");
+    __asm__ volatile("membar.gl; atom.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(ticket)
+                     : "l"(counter), "r"(last)
+                     : "memory");
     return ticket;
 }
 FUNCTION uint first_lane_of(uint value)
