@@ -40,7 +40,7 @@ FUNCTION void load_steps(const matrix_view *a, slices_cursor *at, bool streamed)
         EACH_STEP_AHEAD (k)
             at->stored[k].value = LOAD_STEP(real, at->values, 0);
     } else if (at->shape & SLICE_CODED) {
-        EACH_STEP_AHEAD {
+        EACH_STEP_AHEAD (k) {
             at->stored[k].value = 0;
             at->stored[k].code = LOAD_STEP(uint8_t, at->values, 0);
         }
