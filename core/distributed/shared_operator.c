@@ -32,11 +32,11 @@ static int32_t list_inner_first(const csr *lines, int32_t own, int32_t *listed)
 }
 
 /* Sets the side's order, and the sources of its inner and outer lines but for their columns' places. */
-static bool split_side(linear_operator *a, side_id side, const csr *lines, bool overlaps, pool *staging, csr *inner,
+static bool split_side(linear_operator *a, side_id side, const csr *lines, bool overlaps, pool *scratch, csr *inner,
                        matrix_source *inner_source)
 {
     struct shared_side *shared = &a->shared[side];
-    int32_t *listed = POOL_ARRAY(staging, int32_t, lines->rows);
+    int32_t *listed = POOL_ARRAY(scratch, int32_t, lines->rows);
     int32_t count = listed && overlaps ? list_inner_first(lines, shared->own, listed) : 0;
     shared->line_count = lines->rows;
     shared->outer = *lines;
@@ -44,14 +44,14 @@ static bool split_side(linear_operator *a, side_id side, const csr *lines, bool 
     if (count < LEAST_INNER_LINES)
         return (a->sources[side].row_order = a->order[side] = order_for_slices(a->device, lines, &a->memory));
 
-    if (!csr_reorder(lines, listed, NULL, a->device->threads, staging, inner))
+    if (!csr_reorder(lines, listed, NULL, a->device->threads, scratch, inner))
         return false;
-    shared->outer = csr_lines_from(inner, count, staging);
+    shared->outer = csr_lines_from(inner, count, scratch);
     shared->inner_count = inner->rows = count;
     if (!shared->outer.start)
         return false;
-    const int32_t *first = order_for_slices(a->device, inner, staging);
-    const int32_t *second = order_for_slices(a->device, &shared->outer, staging);
+    const int32_t *first = order_for_slices(a->device, inner, scratch);
+    const int32_t *second = order_for_slices(a->device, &shared->outer, scratch);
     a->order[side] = POOL_ARRAY(&a->memory, int32_t, lines->rows);
     if (!first || !second || !a->order[side])
         return false;
@@ -71,14 +71,10 @@ static int32_t *place_elements(const int32_t *order, const halo *h, pool *owner)
     return place;
 }
 
-cantle_status operator_request_share(arena *memory, const csr *by_row, const csr *by_col, const matrix_share *share,
-                                     matrix_format format, linear_operator *out, cantle_error *error)
+static cantle_status request_sides(arena *memory, const csr *by_row, const csr *by_col, matrix_format format,
+                                   pool *scratch, linear_operator *out, cantle_error *error)
 {
-    if (cantle_group_size(share_group(share)) == 1)
-        return operator_request(memory, by_row, by_col, format, out, error);
-    out->device = memory->device;
-    out->share = share;
-    out->group = share->group;
+    const matrix_share *share = out->share;
     out->shared = POOL_ZEROS(&out->memory, struct shared_side, SIDE_COUNT);
     csr inner[SIDE_COUNT];
     matrix_source inner_sources[SIDE_COUNT] = {0};
@@ -88,8 +84,8 @@ cantle_status operator_request_share(arena *memory, const csr *by_row, const csr
         bool overlaps = format.variant != SPMV_MEASURE && h->ghosts + h->orders.rows;
         if (out->shared)
             out->shared[side].own = h->own;
-        if (!out->shared || !split_side(out, side, side == ROWS ? by_row : by_col, overlaps, &memory->staging,
-                                        &inner[side], &inner_sources[side]))
+        if (!out->shared || !split_side(out, side, side == ROWS ? by_row : by_col, overlaps, scratch, &inner[side],
+                                        &inner_sources[side]))
             return OUT_OF_MEMORY(error, "ordering a matrix");
     }
     if (format.variant == SPMV_HEURISTIC || format.variant == SPMV_MEASURE)
@@ -106,6 +102,20 @@ cantle_status operator_request_share(arena *memory, const csr *by_row, const csr
         TRY(exchange_request(memory, &share->halos[side], place, format.precision, &shared->ghosts, error));
     }
     return CANTLE_OK;
+}
+
+cantle_status operator_request_share(arena *memory, const csr *by_row, const csr *by_col, const matrix_share *share,
+                                     matrix_format format, linear_operator *out, cantle_error *error)
+{
+    if (cantle_group_size(share_group(share)) == 1)
+        return operator_request(memory, by_row, by_col, format, out, error);
+    out->device = memory->device;
+    out->share = share;
+    out->group = share->group;
+    pool scratch = {0}; /* a reordered matrix is copied by its request, so this need not last until the commit */
+    cantle_status status = request_sides(memory, by_row, by_col, format, &scratch, out, error);
+    pool_release(&scratch);
+    return status;
 }
 
 int64_t operator_extent(const linear_operator *a, side_id side)
