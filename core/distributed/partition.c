@@ -1,22 +1,29 @@
 /* Models are written in loops over periods, scenarios or commodities, so their own order holds their structure. One
  * side leads: it is cut in that order into runs of equal work. Each line of the other side follows its entries, or else
- * fills a gap. Both sides are tried as the leader, in a few passes over the entries and with no rank seeing them all.
- */
+ * fills a gap. Both sides are tried as the leader, and then follow each other in turn for as long as that cuts the
+ * traffic. No rank sees all the entries. */
 #include "core/distributed/partition.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 #include <math.h>
+#include <string.h>
 
-#define FIRM_SHARE 0.6 /* of a line's pull, which ties it to one rank */
-#define OVERLOAD 1.03  /* that a rank may take on, to keep lines with their entries */
-enum { LOOSE = -1 };
+#define FIRM_SHARE 0.6      /* of a line's pull, which ties it to one rank */
+#define OVERLOAD 1.03       /* that a rank may take on, to keep lines with their entries */
+#define SLIGHT_TRAFFIC 0.02 /* values an entry, which are not worth more passes */
+#define WORTHWHILE_FALL 0.9
+#define LEAST_PULL 1e-6 /* so that it survives beside the rank in a mark */
+enum { LOOSE = -1, TALLY_GAP = 32 /* keeps two threads' tallies off one cache line */ };
 
 typedef struct {
     cantle_group *group;
     const csr *lines;
     const matrix_share *given;
+    int threads;
     pool *memory;
+    double *notes[SIDE_COUNT]; /* room for a number a line */
 } partitioner;
 
 typedef struct {
@@ -42,55 +49,86 @@ static cantle_status cut_in_order(const partitioner *p, const csr *lines, int32_
     return CANTLE_OK;
 }
 
-/* Returns the rank that pulls the line hardest, or LOOSE, and adds what the others would have to send. An entry pulls
- * less the more lines read its element. `pulls` is all zeros between calls. */
-static int32_t find_favourite(const csr *lines, int32_t line, const double *leaders, double *pulls, int32_t *touched,
-                              double *sent)
+/* One number tells a line's rank and, in its fraction, half of its pull on the lines that read it. */
+static double mark(int32_t rank, double pull)
 {
-    int count = 0;
-    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
-        double leader = leaders[lines->index[k]];
-        int32_t rank = (int32_t)leader;
-        if (pulls[rank] == 0)
-            touched[count++] = rank;
-        pulls[rank] += 2 * (leader - rank);
-    }
+    return rank + 0.5 * fmax(pull, LEAST_PULL);
+}
+
+/* How hard each rank pulls one line. */
+typedef struct {
+    int32_t own; /* the line's rank so far */
+    int64_t length;
+    int count;
+    int32_t *ranks; /* those that do */
+    double *pulls;  /* by rank; all zeros between lines */
+} tally;
+
+static double favourite_of(const tally *t)
+{
     int32_t favourite = LOOSE;
     double hardest = 0, whole = 0;
-    for (int k = 0; k < count; k++) {
-        double pull = pulls[touched[k]];
-        pulls[touched[k]] = 0;
+    for (int k = 0; k < t->count; k++) {
+        double pull = t->pulls[t->ranks[k]];
         whole += pull;
-        *sent += pull < 1 ? pull : 1;
         if (pull > hardest)
-            hardest = pull, favourite = touched[k];
+            hardest = pull, favourite = t->ranks[k];
     }
-    *sent -= hardest < 1 ? hardest : 1;
     return hardest >= FIRM_SHARE * whole ? favourite : LOOSE;
 }
 
-static cantle_status try_leader(const partitioner *p, side_id leader, candidate *out, cantle_error *error)
+/* A line is copied once to each rank that reads it, and the readers there share the cost. */
+static double cost_to_readers(const tally *t)
 {
-    side_id follower = other_side(leader);
-    const csr *leading = &p->lines[leader], *following = &p->lines[follower];
-    int size = p->group->size;
-    int32_t *touched = POOL_ARRAY(p->memory, int32_t, size);
-    double *pulls = POOL_ZEROS(p->memory, double, size), *own = POOL_ARRAY(p->memory, double, leading->rows);
-    for (side_id side = 0; side < SIDE_COUNT; side++)
-        out->ranks[side] = POOL_ARRAY(p->memory, int32_t, p->lines[side].rows);
-    if (p->memory->failed)
+    return mark(t->own, t->length ? t->count / (double)t->length : 1);
+}
+
+/* Another rank sends a line copies, or else one sum. */
+static double values_needed(const tally *t)
+{
+    double values = 0;
+    for (int k = 0; k < t->count; k++)
+        values += t->ranks[k] == t->own ? 0 : t->pulls[t->ranks[k]] < 1 ? t->pulls[t->ranks[k]] : 1;
+    return values;
+}
+
+static void tally_line(const csr *lines, int32_t line, const double *marks, tally *t)
+{
+    while (t->count)
+        t->pulls[t->ranks[--t->count]] = 0;
+    t->length = csr_length(lines, line);
+    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
+        double marked = marks[lines->index[k]];
+        int32_t rank = (int32_t)marked;
+        if (t->pulls[rank] == 0)
+            t->ranks[t->count++] = rank;
+        t->pulls[rank] += 2 * (marked - rank);
+    }
+}
+
+/* Sets each line's note on `side` to the verdict on its tally. The other side's notes are marks. */
+static cantle_status judge_lines(const partitioner *p, const candidate *c, side_id side,
+                                 double (*verdict)(const tally *), cantle_error *error)
+{
+    const csr *lines = &p->lines[side];
+    const double *marks = share_extend(p->given, side, p->notes[other_side(side)]);
+    int parts = threads_for(csr_nnz(lines), p->threads);
+    int64_t stride = p->group->size + TALLY_GAP;
+    int32_t *ranks = POOL_ARRAY(p->memory, int32_t, parts * stride);
+    double *pulls = POOL_ZEROS(p->memory, double, parts *stride);
+    if (!ranks || !pulls)
         return OUT_OF_MEMORY(error, "a partition");
-    TRY(cut_in_order(p, leading, out->ranks[leader], error));
-    /* One number tells a leading line's rank and, in its fraction, half of its pull. */
-    for (int32_t line = 0; line < leading->rows; line++)
-        own[line] = out->ranks[leader][line] + 0.5 / fmin(fmax((double)csr_length(leading, line), 1), 1e6);
-    const double *leaders = share_extend(p->given, follower, own);
     TRY(group_status(p->group, error));
-    double sent = 0;
-    for (int32_t line = 0; line < following->rows; line++)
-        out->ranks[follower][line] = find_favourite(following, line, leaders, pulls, touched, &sent);
-    out->traffic = group_sum(p->group, sent);
-    pool_drop(p->memory, own);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        tally t = {.ranks = ranks + part * stride, .pulls = pulls + part * stride};
+        for (int32_t line = csr_share_start(lines, part, parts), end = csr_share_start(lines, part + 1, parts);
+             line < end; line++) {
+            tally_line(lines, line, marks, &t);
+            t.own = c->ranks[side][line];
+            p->notes[side][line] = verdict(&t);
+        }
+    }
     return CANTLE_OK;
 }
 
@@ -141,17 +179,89 @@ static cantle_status fill_gaps(const partitioner *p, const csr *lines, int32_t *
     return CANTLE_OK;
 }
 
-cantle_status partition(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, pool *owner,
-                        int32_t *ranks[SIDE_COUNT], cantle_error *error)
+/* An entry pulls less the more lines read its element. */
+static void mark_lines(const partitioner *p, const candidate *c, side_id side)
 {
-    partitioner p = {group, lines, given, owner};
-    candidate candidates[SIDE_COUNT];
-    for (side_id side = 0; side < SIDE_COUNT; side++)
-        TRY(try_leader(&p, side, &candidates[side], error));
-    side_id leader = candidates[ROWS].traffic < candidates[COLUMNS].traffic ? ROWS : COLUMNS;
-    for (side_id side = 0; side < SIDE_COUNT; side++) {
-        ranks[side] = candidates[leader].ranks[side];
-        pool_drop(owner, candidates[other_side(leader)].ranks[side]);
+    for (int32_t line = 0; line < p->lines[side].rows; line++)
+        p->notes[side][line] = mark(c->ranks[side][line], 1.0 / (double)max_int(csr_length(&p->lines[side], line), 1));
+}
+
+static cantle_status follow(const partitioner *p, const candidate *c, side_id side, cantle_error *error)
+{
+    mark_lines(p, c, other_side(side));
+    TRY(judge_lines(p, c, side, favourite_of, error));
+    for (int32_t line = 0; line < p->lines[side].rows; line++)
+        c->ranks[side][line] = (int32_t)p->notes[side][line];
+    return fill_gaps(p, &p->lines[side], c->ranks[side], error);
+}
+
+static cantle_status estimate_traffic(const partitioner *p, candidate *c, cantle_error *error)
+{
+    mark_lines(p, c, ROWS);
+    TRY(judge_lines(p, c, COLUMNS, cost_to_readers, error));
+    TRY(judge_lines(p, c, ROWS, values_needed, error));
+    double values = 0;
+    for (int32_t row = 0; row < p->lines[ROWS].rows; row++)
+        values += p->notes[ROWS][row];
+    c->traffic = group_sum(p->group, values);
+    return group_status(p->group, error);
+}
+
+static cantle_status complete(const partitioner *p, candidate *c, side_id leader, cantle_error *error)
+{
+    TRY(follow(p, c, other_side(leader), error));
+    return estimate_traffic(p, c, error);
+}
+
+/* True if the trial was better by enough to try again. */
+static bool keep_better(const partitioner *p, candidate *best, candidate *trial)
+{
+    double values[] = {best->traffic, trial->traffic};
+    group_follow(p->group, values, sizeof values);
+    if (values[1] < values[0]) {
+        candidate worse = *best;
+        *best = *trial;
+        *trial = worse;
     }
-    return fill_gaps(&p, &lines[other_side(leader)], ranks[other_side(leader)], error);
+    return values[1] < WORTHWHILE_FALL * values[0];
+}
+
+static cantle_status search(const partitioner *p, candidate *best, candidate *trial, cantle_error *error)
+{
+    TRY(cut_in_order(p, &p->lines[COLUMNS], best->ranks[COLUMNS], error));
+    TRY(complete(p, best, COLUMNS, error));
+    TRY(cut_in_order(p, &p->lines[ROWS], trial->ranks[ROWS], error));
+    TRY(complete(p, trial, ROWS, error));
+    const int32_t *led_by_columns = best->ranks[COLUMNS];
+    keep_better(p, best, trial);
+    side_id leader = best->ranks[COLUMNS] == led_by_columns ? COLUMNS : ROWS, follower = other_side(leader);
+    if (group_sum(p->group, (double)csr_nnz(&p->lines[ROWS])) * SLIGHT_TRAFFIC > best->traffic)
+        return group_status(p->group, error);
+    do {
+        memcpy(trial->ranks[follower], best->ranks[follower], p->lines[follower].rows * sizeof(int32_t));
+        TRY(follow(p, trial, leader, error));
+        TRY(complete(p, trial, leader, error));
+    } while (keep_better(p, best, trial));
+    return CANTLE_OK;
+}
+
+cantle_status partition(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
+                        pool *owner, int32_t *ranks[SIDE_COUNT], cantle_error *error)
+{
+    pool scratch = {0};
+    partitioner p = {group, lines, given, threads, &scratch, {NULL, NULL}};
+    candidate best = {0}, trial = {0};
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        p.notes[side] = POOL_ARRAY(&scratch, double, lines[side].rows);
+        best.ranks[side] = POOL_ZEROS(owner, int32_t, lines[side].rows);
+        trial.ranks[side] = POOL_ZEROS(owner, int32_t, lines[side].rows);
+    }
+    cantle_status status =
+        scratch.failed || owner->failed ? OUT_OF_MEMORY(error, "a partition") : search(&p, &best, &trial, error);
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        ranks[side] = best.ranks[side];
+        pool_drop(owner, trial.ranks[side]);
+    }
+    pool_release(&scratch);
+    return status;
 }

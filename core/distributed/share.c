@@ -164,7 +164,7 @@ static cantle_status balance(const csr lines[SIDE_COUNT], const matrix_share *gi
     cantle_group *group = out->share.group;
     int32_t *ranks[SIDE_COUNT];
     const int64_t *firsts[SIDE_COUNT];
-    TRY(partition(group, lines, given, scratch, ranks, error));
+    TRY(partition(group, lines, given, threads, scratch, ranks, error));
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         TRY(plan_route(group, ranks[side], lines[side].rows, scratch, owner, &out->routes[side], error));
         TRY(number_lines(&out->share, side, traffic_received(&out->routes[side].flow), scratch, &firsts[side], error));

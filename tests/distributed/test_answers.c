@@ -104,6 +104,33 @@ static void only_needed_values_are_exchanged(void **state)
     expect_outcome(result, CANTLE_ITERATION_LIMIT);
 }
 
+/* As in a flow of many commodities: the first rows are shared by all scenarios, and the others belong to one. Each rank
+ * should get whole scenarios, and exchange a value each way for the shared rows that it does not own. */
+static void scenarios_stay_whole_behind_shared_rows(void **state)
+{
+    enum { SHARED = 100, OWN = 25, SCENARIOS = 48, COLS = SHARED * SCENARIOS, ROWS_IN_ALL = SHARED + OWN * SCENARIOS };
+    static int32_t row[3 * COLS];
+    static int64_t start[COLS + 1];
+    static double ones[3 * COLS], zeros[COLS], infinities[COLS];
+    for (int32_t j = 0, k = 0; j < COLS; j++) {
+        int32_t first = SHARED + j / SHARED * OWN, node = j % (OWN - 1);
+        const int32_t rows[] = {j % SHARED, first + node, first + node + 1};
+        for (int n = 0; n < 3; n++)
+            row[k] = rows[n], ones[k++] = 1;
+        start[j + 1] = k, infinities[j] = INFINITY;
+    }
+    const cantle_lp flow = {
+        {CANTLE_CSC, ROWS_IN_ALL, COLS, start[COLS], row, start, ones, CANTLE_INT32, CANTLE_INT64, CANTLE_FP64},
+        .cost = ones,
+        .col_lower = zeros,
+        .col_upper = infinities,
+        .row_lower = ones,
+        .row_upper = infinities};
+    cantle_result *result = solve_in_parts(&flow, EVEN_BLOCKS, options_of("iteration-limit=1"));
+    assert_int_equal(result->profile->exchange_bytes, sizeof(double) * 2 * SHARED * last_rank);
+    expect_outcome(result, CANTLE_ITERATION_LIMIT);
+}
+
 static void a_cpu_rank_works_with_another_back_end(void **state)
 {
     const char *other = backend_or_skip(state);
@@ -155,6 +182,7 @@ int main(void)
         cmocka_unit_test(ranks_may_outnumber_rows_and_columns),
         cmocka_unit_test(crossed_bounds_on_one_rank_end_all),
         cmocka_unit_test(only_needed_values_are_exchanged),
+        cmocka_unit_test(scenarios_stay_whole_behind_shared_rows),
         ON_EACH_BACKEND(a_cpu_rank_works_with_another_back_end),
         cmocka_unit_test(solves_netlib_models),
     };
