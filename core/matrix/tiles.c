@@ -10,7 +10,7 @@
 enum { GPU_TILE_LOG_WIDTH = 5 };
 
 #define DESCRIBE_MAP(name, totals, adjust) [OP_##name] = {OP_tiled_##name, sizeof(name##_args)},
-#define DESCRIBE_EPILOGUE(name, adjust) DESCRIBE_MAP(name, 0, adjust)
+#define DESCRIBE_EPILOGUE(name, load) DESCRIBE_MAP(name, 0, load)
 static const struct {
     op_id id;
     size_t size;
@@ -18,7 +18,7 @@ static const struct {
 
 /* A tiled operation's arguments are those of its kind, and then the usual ones. */
 #define MAP_ARGS(name, totals, adjust) tiled_##name##_args name;
-#define EPILOGUE_ARGS(name, adjust) MAP_ARGS(name, 0, adjust)
+#define EPILOGUE_ARGS(name, load) MAP_ARGS(name, 0, load)
 typedef union {
     TILED_EPILOGUES(EPILOGUE_ARGS)
     TILED_MAPS(MAP_ARGS)

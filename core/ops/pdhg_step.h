@@ -131,18 +131,24 @@ FUNCTION int primal_step_fold(const primal_step_view *op)
     return FOLD_PRODUCT;
 }
 
-FUNCTION primal_step_state primal_step_load(const primal_step_view *op, int32_t j)
+/* `step` and `count` are the control's. */
+FUNCTION primal_step_state load_column(const primal_step_view *op, int32_t j, real step, real count)
 {
     uint32_t flags = bits_of(op->steps[j]);
     primal_step_state line;
     line.reflected = FRESH(op->reflected + j);
-    line.step = op->control[CONTROL_PRIMAL_STEP] * line_step(op->steps[j]);
+    line.step = step * line_step(op->steps[j]);
     line.lower = line_lower(flags, op->lower, j);
     line.upper = line_upper(flags, op->upper, j, line.lower);
     line.cost = READ_IF(flags & COST_STORED, op->cost[j], 0);
     real anchor = READ_IF(flags & ANCHOR_STORED, op->anchor[j], 0);
-    line.x = anchor + halpern_weight(op->control[CONTROL_COUNT] + op->offset) * (line.reflected - anchor);
+    line.x = anchor + halpern_weight(count + op->offset) * (line.reflected - anchor);
     return line;
+}
+
+FUNCTION primal_step_state primal_step_load(const primal_step_view *op, int32_t j)
+{
+    return load_column(op, j, op->control[CONTROL_PRIMAL_STEP], op->control[CONTROL_COUNT]);
 }
 
 FUNCTION void primal_step_finish(const primal_step_view *op, primal_step_state line, int32_t j, real product)
@@ -163,17 +169,22 @@ FUNCTION int dual_step_fold(const dual_step_view *op)
     return FOLD_PRODUCT;
 }
 
-FUNCTION dual_step_state dual_step_load(const dual_step_view *op, int32_t i)
+FUNCTION dual_step_state load_row(const dual_step_view *op, int32_t i, real step, real count)
 {
     uint32_t flags = bits_of(op->steps[i]);
     dual_step_state line;
     line.y = FRESH(op->y + i);
-    line.step = op->control[CONTROL_DUAL_STEP] * line_step(op->steps[i]);
-    line.weight = halpern_weight(op->control[CONTROL_COUNT] + op->offset + 1);
+    line.step = step * line_step(op->steps[i]);
+    line.weight = halpern_weight(count + op->offset + 1);
     line.lower = line_lower(flags, op->lower, i);
     line.upper = line_upper(flags, op->upper, i, line.lower);
     line.anchor = READ_IF(flags & ANCHOR_STORED, op->anchor[i], 0);
     return line;
+}
+
+FUNCTION dual_step_state dual_step_load(const dual_step_view *op, int32_t i)
+{
+    return load_row(op, i, op->control[CONTROL_DUAL_STEP], op->control[CONTROL_COUNT]);
 }
 
 FUNCTION void dual_step_finish(const dual_step_view *op, dual_step_state line, int32_t i, real activity)

@@ -39,11 +39,13 @@ DECLARE_FIELDS(tiled_product);
         INTEGER(mark) INTEGER(run)
 DECLARE_FIELDS(tiled_map);
 
-/* Each operation, and what it reads that is one member's own and not a vector. */
+/* Each epilogue, and how it loads a line of member k. The controls are tiled as vectors are. */
 #define TILED_EPILOGUES(X) \
-    X(scale_add, (void)0) \
-    X(primal_step, own.control += (int64_t)member * CONTROL_SIZE) \
-    X(dual_step, own.control += (int64_t)member * CONTROL_SIZE)
+    X(scale_add, scale_add_load(&epilogue, first + k)) \
+    X(primal_step, load_column(&epilogue, first + k, OWN_CONTROL(CONTROL_PRIMAL_STEP), OWN_CONTROL(CONTROL_COUNT))) \
+    X(dual_step, load_row(&epilogue, first + k, OWN_CONTROL(CONTROL_DUAL_STEP), OWN_CONTROL(CONTROL_COUNT)))
+#define OWN_CONTROL(which) (op->control + tiled_element(&tiling, at, CONTROL_SIZE, which))[k]
+/* Each map, its totals, and what it reads that is one member's own and not a vector. */
 #define TILED_MAPS(X) \
     X(copy, 0, (void)0) \
     X(restart, 0, (void)0) \
@@ -67,7 +69,7 @@ DECLARE_FIELDS(tiled_map);
 #define tiled_test_ray_FIELDS(A, I, R) tiled_map_FIELDS(A, I, R) test_ray_FIELDS(A, I, R)
 
 #define DECLARE_TILED_MAP(name, totals, adjust) DECLARE_FIELDS(tiled_##name);
-#define DECLARE_TILED_EPILOGUE(name, adjust) DECLARE_FIELDS(tiled_##name);
+#define DECLARE_TILED_EPILOGUE(name, load) DECLARE_FIELDS(tiled_##name);
 TILED_EPILOGUES(DECLARE_TILED_EPILOGUE)
 TILED_MAPS(DECLARE_TILED_MAP)
 
@@ -179,25 +181,44 @@ FUNCTION spmm_view product_of_tile(const tiled_product_view *op, const tiling_vi
     return a;
 }
 
-/* A GPU's thread loads its line before the sum, so that the two wait for memory together. */
 #ifdef THREAD_ID
-#define LOAD_EARLY(name, line) \
-    name##_state early; \
-    if (segment.target >= 0) \
-    early = load_##name##_member(op, at.member, line)
-#define LOADED(name, member, line) early
+FUNCTION void sum_members(const spmm_view *a, row_segment segment, real *sum)
+{
+    *sum = 0;
+    sum_entries(a, segment, 0, 1, sum);
+}
 #else
-#define LOAD_EARLY(name, line)
-#define LOADED(name, member, line) load_##name##_member(op, member, line)
+/* Left to find vectors in so short a loop, a compiler passes the sums through memory. */
+#define REGISTER_REALS (__BIGGEST_ALIGNMENT__ * 8 / REAL_BITS)
+#define TILE_PACK (REGISTER_REALS < THREAD_MEMBERS ? REGISTER_REALS : THREAD_MEMBERS)
+typedef real tile_pack __attribute__((vector_size(TILE_PACK * sizeof(real)), aligned(sizeof(real)), may_alias));
+
+FUNCTION void sum_members(const spmm_view *a, row_segment segment, real *sum)
+{
+    tile_pack packs[THREAD_MEMBERS / TILE_PACK] = {{0}};
+    for (int64_t k = segment.first; k < segment.first + segment.count; k++) {
+        const tile_pack *x = (const tile_pack *)(a->x + (a->index ? a->index[k] : k) * THREAD_MEMBERS);
+        real value = a->index ? a->value[k] : 1;
+        for (int part = 0; part < THREAD_MEMBERS / TILE_PACK; part++)
+            packs[part] += value * x[part];
+    }
+    for (int part = 0; part < THREAD_MEMBERS / TILE_PACK; part++)
+        ((tile_pack *)sum)[part] = packs[part];
+}
 #endif
 
-#define DEFINE_TILED_EPILOGUE(name, adjust) \
-    FUNCTION name##_state load_##name##_member(const tiled_##name##_view *op, int32_t member, int32_t element) \
-    { \
-        name##_view own = VIEW_WITHIN(name); \
-        adjust; \
-        return name##_load(&own, element); \
-    } \
+/* A GPU's thread loads its line before the sum, so that the two wait for memory together. */
+#ifdef THREAD_ID
+#define LOAD_EARLY(name, load) \
+    name##_state early; \
+    EACH_MEMBER(k) if (segment.target >= 0) early = load
+#define LOADED(load) early
+#else
+#define LOAD_EARLY(name, load)
+#define LOADED(load) load
+#endif
+
+#define DEFINE_TILED_EPILOGUE(name, load) \
     FUNCTION void tiled_##name##_apply(const tiled_##name##_view *op, int64_t i, real *totals) \
     { \
         const tiling_view tiling = VIEW_WITHIN(tiling); \
@@ -209,14 +230,13 @@ FUNCTION spmm_view product_of_tile(const tiled_product_view *op, const tiling_vi
         if (!HAS_MEMBER(op, at.member) || !find_segment(&a, at.unit, &segment)) \
             return; \
         int32_t first = tiled_element(&tiling, at, op->length, segment.target < 0 ? 0 : segment.target); \
-        LOAD_EARLY(name, first); \
+        LOAD_EARLY(name, load); \
         real sum[WIDEST_RUN]; \
-        EACH_MEMBER(k) sum[k] = 0; \
-        sum_entries(&a, segment, 0, THREAD_MEMBERS, sum); \
+        sum_members(&a, segment, sum); \
         if (segment.target < 0) \
             store_run(a.partial + ~segment.target * a.columns, sum, THREAD_MEMBERS); \
         else \
-            EACH_MEMBER(k) name##_finish(&epilogue, LOADED(name, at.member + k, first + k), first + k, sum[k]); \
+            EACH_MEMBER(k) name##_finish(&epilogue, LOADED(load), first + k, sum[k]); \
     }
 TILED_EPILOGUES(DEFINE_TILED_EPILOGUE)
 

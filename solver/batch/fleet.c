@@ -84,7 +84,7 @@ static cantle_status build(fleet *f, const lp_problem *lp, int64_t members, cant
     device_fill(p->device, p->control, 0);
     device_upload(p->device, f->marks, f->tiles.marks);
     for (int64_t place = 0; place < capacity; place++)
-        f->control[place * CONTROL_SIZE + CONTROL_COUNT] = 1;
+        *control_of(f, place, CONTROL_COUNT) = 1;
     device_write(p->device, f->control, NULL, f->tick);
     return tiles_finish(&f->tiles, lines, error);
 }

@@ -15,6 +15,17 @@ static int rule_threads(const fleet *f)
     return threads_for(RULE_WORK * (f->tiles.end - f->tiles.first), f->all.device->threads);
 }
 
+static int64_t whole_tiles(const fleet *f, int64_t members)
+{
+    return divide_up(members, 1 << f->tiles.log_width) << f->tiles.log_width;
+}
+
+static buffer taken_controls(const fleet *f, buffer controls)
+{
+    return buffer_part(controls, f->tiles.first * CONTROL_SIZE,
+                       whole_tiles(f, f->tiles.end - f->tiles.first) * CONTROL_SIZE);
+}
+
 static int32_t marks_after_check(pdhg_course *c)
 {
     if (!c->epoch.iterations)
@@ -62,10 +73,9 @@ static void follow_marks(fleet *f, int64_t place)
     if (f->marks[place] & RESTART)
         clear_epoch(c);
     c->epoch.last_merit = c->epoch.merit;
-    double *control = f->control + place * CONTROL_SIZE;
-    control[CONTROL_PRIMAL_STEP] = primal_step_of(&c->state.pace);
-    control[CONTROL_DUAL_STEP] = dual_step_of(&c->state.pace);
-    control[CONTROL_COUNT] = (double)c->epoch.iterations;
+    *control_of(f, place, CONTROL_PRIMAL_STEP) = primal_step_of(&c->state.pace);
+    *control_of(f, place, CONTROL_DUAL_STEP) = dual_step_of(&c->state.pace);
+    *control_of(f, place, CONTROL_COUNT) = (double)c->epoch.iterations;
 }
 
 /* *fresh says that an epoch begins for some member. */
@@ -79,8 +89,7 @@ static cantle_status restart_members(fleet *f, bool *fresh, cantle_error *error)
 #pragma omp parallel for num_threads(rule_threads(f))
     for (int64_t place = f->tiles.first; place < f->tiles.end; place++)
         follow_marks(f, place);
-    device_write(f->all.device, f->control + f->tiles.first * CONTROL_SIZE, NULL,
-                 taken_part(f, f->all.control, CONTROL_SIZE));
+    device_write(f->all.device, f->control + f->tiles.first * CONTROL_SIZE, NULL, taken_controls(f, f->all.control));
     return CANTLE_OK;
 }
 
@@ -90,9 +99,9 @@ static void queue_iterations(const fleet *f, int count, bool checked)
         queue_half_step(&f->all, COLUMNS, k, checked, false);
         queue_half_step(&f->all, ROWS, k, checked, false);
     }
-    buffer control = taken_part(f, f->all.control, CONTROL_SIZE);
-    device_axpby_clamp(f->all.device, &(axpby_clamp_args){control, control, taken_part(f, f->tick, CONTROL_SIZE),
-                                                          .alpha = 1, .beta = count});
+    buffer control = taken_controls(f, f->all.control);
+    device_axpby_clamp(f->all.device,
+                       &(axpby_clamp_args){control, control, taken_controls(f, f->tick), .alpha = 1, .beta = count});
     if (checked)
         queue_check(&f->all);
 }

@@ -38,6 +38,13 @@ static inline buffer taken_part(const fleet *f, buffer array, int64_t size)
     return buffer_part(array, f->tiles.first * size, (f->tiles.end - f->tiles.first) * size);
 }
 
+/* Controls are tiled as vectors are. */
+static inline double *control_of(const fleet *f, int64_t place, int which)
+{
+    int64_t lane = place & ((1 << f->tiles.log_width) - 1);
+    return f->control + (place - lane) * CONTROL_SIZE + (which << f->tiles.log_width) + lane;
+}
+
 /* Waits. */
 static inline cantle_status read_totals(fleet *f, buffer from, double *to, cantle_error *error)
 {
