@@ -13,8 +13,10 @@
 #define CLASSIC_WEIGHT_GAIN 0.5
 #define LONGEST_WEIGHT_MOVE 2
 
-/* A larger weight lowers the primal residual at the dual one's expense, so it also leans towards the one that lags. */
+/* A larger weight lowers the primal residual at the dual one's expense, so it also leans towards the one that lags:
+ * gently while they are near, and steeply once the logarithm of their ratio is large. */
 #define BALANCE_GAIN 0.15
+#define STEEP_BALANCE 4
 #define LONGEST_BALANCE 6
 #define SETTLED_EXCESS 1e-3
 
@@ -79,7 +81,8 @@ static double imbalance(const pdhg_course *c)
 {
     double primal = error_excess(&c->state.figures, &c->goal, PRIMAL_ERROR) + SETTLED_EXCESS;
     double dual = error_excess(&c->state.figures, &c->goal, DUAL_ERROR) + SETTLED_EXCESS;
-    return limited(log(primal / dual), LONGEST_BALANCE);
+    double lag = limited(log(primal / dual), LONGEST_BALANCE);
+    return lag * (1 + lag * lag / (STEEP_BALANCE * STEEP_BALANCE));
 }
 
 void update_weight(pdhg_course *c)
