@@ -9,6 +9,8 @@
 #define CPU_WORK_BUDGET 4e8
 /* No LP is expected to need fewer. */
 #define LEAST_ITERATIONS 1000
+/* Presolve makes little headway beside a starting driver, so only one that would outlast the start is begun early. */
+#define LEAST_OVERLAPPED_SIZE 20000000
 
 static bool wants_preferred(const cantle_options *options, int64_t size, int64_t iterations)
 {
@@ -34,6 +36,16 @@ void placement_start(placement *devices, const cantle_options *options, int64_t 
     devices->options = *options;
     if (pthread_create(&devices->opener, NULL, open_preferred, devices) == 0)
         devices->stage = OPENING;
+}
+
+void placement_settle(placement *devices, int64_t size)
+{
+    if (devices->stage != OPENING || size < LEAST_GPU_SIZE || size >= LEAST_OVERLAPPED_SIZE)
+        return;
+    double began = clock_seconds();
+    pthread_join(devices->opener, NULL);
+    devices->waited += clock_seconds() - began;
+    devices->stage = SETTLED;
 }
 
 static cantle_status await_preferred(placement *devices, const cantle_options *options, cantle_error *error)

@@ -12,7 +12,7 @@ typedef struct {
     cantle_options options;
     cantle_device *cpu;       /* only for "auto" */
     cantle_device *preferred; /* the one named, or else the GPU if there is one */
-    enum { NOT_OPENED, OPENING, OPENED } stage;
+    enum { NOT_OPENED, OPENING, SETTLED, OPENED } stage;
     pthread_t opener;
     cantle_error failure;
     double waited; /* seconds spent on drivers, for the caller to take */
@@ -21,6 +21,9 @@ typedef struct {
 /* Opens the preferred device in the background, unless an LP of this size (entries, rows and columns) can do without.
  */
 void placement_start(placement *devices, const cantle_options *options, int64_t size);
+
+/* Waits for a driver that is starting, unless an LP of this size will not need it, or gains by presolving beside it. */
+void placement_settle(placement *devices, int64_t size);
 
 /* The device for an LP of this size, after so many iterations on it. */
 cantle_status placement_choose(placement *devices, const cantle_options *options, int64_t size, int64_t iterations,

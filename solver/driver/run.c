@@ -245,8 +245,9 @@ static cantle_status prepare(run *r, cantle_error *error)
     const cantle_options *options = r->options;
     placement_start(&solver->devices, options, lp_size(r->lp));
     report_lp(r, "Model", r->lp);
+    placement_settle(&solver->devices, lp_size(r->lp));
     TRY(solver_transpose(solver, error));
-    r->profile.presolve = clock_seconds() - r->began;
+    r->profile.presolve = run_seconds(r);
     r->goal = goal_for(options, r->lp);
     return allocate_verdicts(r, error);
 }
