@@ -9,6 +9,16 @@ extern const char kernel_text[]; /* made by the build from backends/gpu/kernels 
 #define KERNEL_ENTRY(name) #name
 static const char *const kernel_names[KERNEL_ROWS][WALK_COUNT] = ALL_KERNELS;
 
+#define COMPACT_ENTRY(name) [OP_##name] = "compact_" #name,
+static const char *const compact_names[KERNEL_ROWS] = {REPEATED_EPILOGUES(COMPACT_ENTRY)};
+
+/* What a compact kernel takes; see prelude_opencl.h. */
+typedef struct {
+    void *block;
+    word places[2 * MAX_FIELDS];
+    int count;
+} compact_arguments;
+
 typedef struct bound_kernel {
     cl_kernel kernel;
     size_t threads;
@@ -64,12 +74,13 @@ static cantle_status build_program(opencl_queue *q, cantle_type precision, cantl
     return status;
 }
 
-static cantle_status create_kernel(opencl_queue *q, const kernel_call *call, cl_kernel *out, cantle_error *error)
+static cantle_status create_kernel(opencl_queue *q, cantle_type precision, const char *name, cl_kernel *out,
+                                   cantle_error *error)
 {
-    if (!q->programs[call->precision])
-        TRY(build_program(q, call->precision, error));
+    if (!q->programs[precision])
+        TRY(build_program(q, precision, error));
     cl_int code = CL_SUCCESS;
-    *out = clCreateKernel(q->programs[call->precision], kernel_names[call->id][call->walk], &code);
+    *out = clCreateKernel(q->programs[precision], name, &code);
     return opencl_status(code, "create a kernel", error);
 }
 
@@ -95,6 +106,34 @@ static cantle_status bind_arguments(cl_kernel kernel, const kernel_call *call, c
     return opencl_status(clSetKernelArg(kernel, place, sizeof(cl_int), &(cl_int){0}), "bind an argument", error);
 }
 
+/* False if the call has no compact kernel, or its arrays lie in several blocks. */
+static bool make_compact(const kernel_call *call, compact_arguments *out)
+{
+    *out = (compact_arguments){0};
+    if (call->walk != WALK_SLICES || !compact_names[call->id])
+        return false;
+    for (int view = 0; view < 2; view++) {
+        field fields[MAX_FIELDS];
+        int count = read_fields(call->signatures[view], call->args[view], call->precision, fields);
+        for (const field *next = fields; next < fields + count; next++) {
+            void *block = next->array.block;
+            if (block && out->block && block != out->block)
+                return false;
+            out->block = block ? block : out->block;
+            word place = {.integer = block ? next->array.offset : -1};
+            out->places[out->count++] = next->kind == FIELD_ARRAY ? place : next->scalar;
+        }
+    }
+    return true;
+}
+
+static cantle_status bind_compact(cl_kernel kernel, const compact_arguments *compact, cantle_error *error)
+{
+    TRY(opencl_status(clSetKernelArg(kernel, 0, sizeof(cl_mem), &compact->block), "bind an argument", error));
+    return opencl_status(clSetKernelArg(kernel, 1, compact->count * sizeof(word), compact->places), "bind an argument",
+                         error);
+}
+
 static cantle_status enqueue(const opencl_queue *q, cl_kernel kernel, size_t threads, cantle_error *error)
 {
     return opencl_status(
@@ -107,11 +146,14 @@ static cantle_status record_call(opencl_queue *q, const kernel_call *call, cantl
     bound_kernel *entry = POOL_ZEROS(&q->recording->memory, bound_kernel, 1);
     if (!entry)
         return OUT_OF_MEMORY(error, "a batch");
-    TRY(create_kernel(q, call, &entry->kernel, error));
+    compact_arguments compact;
+    bool is_compact = make_compact(call, &compact);
+    const char *name = is_compact ? compact_names[call->id] : kernel_names[call->id][call->walk];
+    TRY(create_kernel(q, call->precision, name, &entry->kernel, error));
     entry->threads = (size_t)call->groups * GROUP_SIZE;
     *q->recording->end = entry;
     q->recording->end = &entry->next;
-    return bind_arguments(entry->kernel, call, error);
+    return is_compact ? bind_compact(entry->kernel, &compact, error) : bind_arguments(entry->kernel, call, error);
 }
 
 cantle_status opencl_call(gpu_queue *base, const kernel_call *call, cantle_error *error)
@@ -121,7 +163,7 @@ cantle_status opencl_call(gpu_queue *base, const kernel_call *call, cantle_error
         return record_call(q, call, error);
     cl_kernel *kernel = &q->kernels[call->precision][call->id][call->walk];
     if (!*kernel)
-        TRY(create_kernel(q, call, kernel, error));
+        TRY(create_kernel(q, call->precision, kernel_names[call->id][call->walk], kernel, error));
     TRY(bind_arguments(*kernel, call, error));
     return enqueue(q, *kernel, (size_t)call->groups * GROUP_SIZE, error);
 }

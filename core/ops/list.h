@@ -26,6 +26,9 @@
     X(primal_step) \
     X(dual_step)
 
+/* Those that are launched so often that a back end may keep a cheaper way to launch them. */
+#define REPEATED_EPILOGUES(X) X(primal_step) X(dual_step)
+
 /* A map's name_apply visits each element once, and may add to so many totals. */
 #define MAPS(X) \
     X(axpby_clamp, 0) \

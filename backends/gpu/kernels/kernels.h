@@ -6,9 +6,9 @@
 #include "backends/gpu/kernels/walk_slices.h"
 #include "core/ops/list.h"
 
-#define PRODUCT_BODY(walk, name) \
+#define PRODUCT_BODY(walk, name, UNPACK) \
     { \
-        UNPACK_VIEWS(matrix, name); \
+        UNPACK(matrix, name); \
         GROUP_MEMORY real scratch[walk##_SCRATCH]; \
         walk##_cursor at = walk##_begin(&where); \
         name##_state state; \
@@ -45,13 +45,19 @@
             name##_finish(&op, state, at.share.row, sum); \
     }
 
-#define PRODUCT_KERNEL(walk, name) KERNEL(walk##_##name, matrix, name) PRODUCT_BODY(walk, name)
-#define SLICES_KERNEL(name) LEAN_KERNEL(4, slices_##name, matrix, name) PRODUCT_BODY(slices, name)
+#define PRODUCT_KERNEL(walk, name) KERNEL(walk##_##name, matrix, name) PRODUCT_BODY(walk, name, UNPACK_VIEWS)
+#define SLICES_KERNEL(name) LEAN_KERNEL(4, slices_##name, matrix, name) PRODUCT_BODY(slices, name, UNPACK_VIEWS)
 #define MANY_SLICES_KERNEL(name) LEAN_KERNEL(6, many_slices_##name, matrix, name) MANY_SLICES_BODY(name)
 #define PRODUCT_KERNELS(name) \
     PRODUCT_KERNEL(rows, name) \
     PRODUCT_KERNEL(blocks, name) SLICES_KERNEL(name) MANY_SLICES_KERNEL(name) PRODUCT_KERNEL(partials, name)
 EPILOGUES(PRODUCT_KERNELS)
+
+#ifdef COMPACT_KERNEL
+#define COMPACT_SLICES_KERNEL(name) \
+    COMPACT_KERNEL(compact_##name, matrix, name) PRODUCT_BODY(slices, name, UNPACK_COMPACT_VIEWS)
+REPEATED_EPILOGUES(COMPACT_SLICES_KERNEL)
+#endif
 
 #define TOTALS_SCRATCH (GROUP_SIZE + MAX_TOTALS * GROUP_SLICES)
 
