@@ -1,5 +1,7 @@
 """`linprog` for many LPs that share their matrices."""
 
+import dataclasses
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -65,11 +67,13 @@ def _answers(
 ) -> list[Answer | InputError]:
     """As `answer`: a second batch without costs says which of those with a ray of descent are unbounded."""
     with Solver(Model(problems[0].matrix), **options) as solver:
+        began = time.perf_counter()
         results = _solve(solver, problems, x=starts)
         answers = [result if isinstance(result, InputError) else Answer.of(result) for result in results]
         rays = {k: r for k, r in enumerate(results) if isinstance(r, Result) and r.status == "dual_infeasible"}
         if rays:
-            reduce_limits(solver, options, max(rays.values(), key=lambda result: result.iterations))
+            slowest = max(rays.values(), key=lambda result: result.iterations)
+            reduce_limits(solver, options, dataclasses.replace(slowest, seconds=time.perf_counter() - began))
         for k, second in zip(rays, _solve(solver, [problems[k] for k in rays], cost=0), strict=True):
             if isinstance(second, Result):
                 answers[k] = Answer.of_ray(rays[k], second)

@@ -7,9 +7,31 @@
 #include <inttypes.h>
 #include <omp.h>
 
-/* A CPU thread's part: enough to keep its tiles full as members leave, and few enough for the threads to end together.
- */
+/* A CPU thread's part: enough to keep its tiles full as members leave, and few enough for threads to end together. */
 enum { CPU_PART = 64, PARTS_PER_THREAD = 2 };
+
+enum { PROGRESS_SECONDS = 5 };
+
+static void report_ended(job *j)
+{
+    double seconds = job_seconds(j);
+    if (seconds < j->logged_seconds + PROGRESS_SECONDS)
+        return;
+    j->logged_seconds = seconds;
+    log_line(&j->solver->options, CANTLE_LOG_INFO, "%" PRId64 " of %" PRId64 " members have ended after %.0f seconds",
+             (int64_t)j->ended, j->count, seconds);
+}
+
+bool worker_should_stop(void *user)
+{
+    const worker *w = user;
+    job *j = w->j;
+    if (w->is_caller)
+        report_ended(j);
+    if (w->is_caller && !j->interrupted && options_interrupted(&j->solver->options))
+        j->interrupted = true;
+    return j->interrupted || j->failed || job_seconds(j) >= j->quiet.time_limit;
+}
 
 static int64_t fitting_part(const job *j, const cantle_device *device, int64_t asked, int sharers)
 {
@@ -41,7 +63,7 @@ static cantle_status share_between_threads(job *j, int threads, int64_t part_siz
             !atomic_exchange(&j->failed, true))
             status = FAIL(error, failure.status, "%s", failure.message);
         done++;
-        while (w.is_caller && j->solver->options.interrupt && done < omp_get_num_threads() && !worker_should_stop(&w))
+        while (w.is_caller && done < omp_get_num_threads() && !worker_should_stop(&w))
             nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
     return status;

@@ -23,7 +23,8 @@ typedef struct {
 
     pdhg_settings settings;
     fleet_scaling scaling;
-    atomic_int_fast64_t next_member;
+    atomic_int_fast64_t next_member, ended;
+    double logged_seconds;
     atomic_bool interrupted, failed;
 } job;
 
@@ -61,9 +62,11 @@ static inline double job_seconds(const job *j)
     return clock_seconds() - j->began - j->solver->devices.waited;
 }
 
-/* part.c */
-/* Whether the time is up, the caller has interrupted or another worker has failed. */
+/* batch.c */
+/* Whether the time is up, the caller has interrupted or another worker has failed. Also logs the progress. */
 bool worker_should_stop(void *user);
+
+/* part.c */
 /* Solves parts until none is left. */
 cantle_status solve_parts(worker *w, cantle_error *error);
 

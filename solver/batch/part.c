@@ -29,15 +29,6 @@ typedef struct {
     atomic_bool out_of_memory;
 } part;
 
-bool worker_should_stop(void *user)
-{
-    const worker *w = user;
-    job *j = w->j;
-    if (w->is_caller && !j->interrupted && options_interrupted(&j->solver->options))
-        j->interrupted = true;
-    return j->interrupted || j->failed || job_seconds(j) >= j->quiet.time_limit;
-}
-
 static int member_threads(const part *p, int64_t count)
 {
     return count > 1 ? threads_for(8 * count * lp_size(&p->w->j->lp), p->w->device->threads) : 1;
@@ -66,6 +57,7 @@ static void leave_if_ended(part *p, member *m)
         p->out_of_memory = true;
     pool_release(&m->r.memory);
     m->gone = true;
+    p->w->j->ended++;
 }
 
 static void write_start(const job *j, int input, int64_t index, const double *shared, double *out)
