@@ -23,6 +23,12 @@ static inline side_id side_of(lp_vector vector)
     return vector < ROW_LOWER ? COLUMNS : ROWS;
 }
 
+static inline const double **lp_vector_in(lp_problem *lp, lp_vector vector)
+{
+    const double **vectors[LP_VECTORS] = {&lp->cost, &lp->col_lower, &lp->col_upper, &lp->row_lower, &lp->row_upper};
+    return vectors[vector];
+}
+
 /* What every member starts with. */
 typedef struct {
     double *steps[SIDE_COUNT], *base[SIDE_COUNT];

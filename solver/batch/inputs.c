@@ -21,12 +21,6 @@ int64_t input_length(const job *j, int input)
     return inputs[input].side == ROWS ? j->lp.rows : j->lp.cols;
 }
 
-const double **lp_vector_in(lp_problem *lp, lp_vector vector)
-{
-    const double **vectors[LP_VECTORS] = {&lp->cost, &lp->col_lower, &lp->col_upper, &lp->row_lower, &lp->row_upper};
-    return vectors[vector];
-}
-
 static cantle_status check_input(const job *j, int input, const double *given, cantle_error *error)
 {
     return given ? check_values(given, input_length(j, input), inputs[input].rule, inputs[input].name, error)

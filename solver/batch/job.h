@@ -40,8 +40,6 @@ typedef struct {
 /* Checks the batch and its shared vectors, and brings all to the host. */
 cantle_status take_inputs(job *j, const cantle_lp_batch *lps, cantle_error *error);
 int64_t input_length(const job *j, int input);
-/* Where an LP or its start keeps that input. */
-const double **lp_vector_in(lp_problem *lp, lp_vector vector);
 /* Checks a member's own vectors, and notes the verdict in member_errors. */
 bool check_member(const job *j, int64_t index);
 /* Copies a member's own vector in the solver's form. */
