@@ -37,6 +37,6 @@ target_compile_options(cantle_flags INTERFACE
   "$<$<AND:$<COMPILE_LANGUAGE:C>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CANTLE_IS_TEST>>>>:${warnings}>")
 
 if(CANTLE_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=${CANTLE_SANITIZE};-fno-sanitize-recover=all;-g>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=${CANTLE_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${CANTLE_SANITIZE})
 endif()

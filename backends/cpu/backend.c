@@ -28,7 +28,7 @@ typedef struct {
 
 static const char *choose_kernels(cpu_queue *q)
 {
-#ifdef __x86_64__
+#ifdef WITH_AVX
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq")) {
         q->fp64 = &cpu_kernels_avx512_64, q->fp32 = &cpu_kernels_avx512_32;
