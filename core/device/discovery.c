@@ -101,16 +101,16 @@ void cantle_device_list_destroy(cantle_device_list *list)
 }
 
 /* Counts through the GPUs, round and round, and stops at number `turn`. The first device stands in if there is none. */
-static int gpu_in_turn(const backend *source, int count, int turn)
+static int device_in_turn(const backend *source, int count, int turn)
 {
     device_traits traits;
     for (int k = 0, passed = 0; k < count || passed; k++)
         if (describe_device(source, k % count, &traits, NULL) == CANTLE_OK && traits.is_gpu && passed++ == turn)
             return k % count;
-    return 0;
+    return turn % count;
 }
 
-/* The device that the options name, or else a GPU by this rank's turn on its host. */
+/* The device that the options name, or else the one whose turn it is on this host: a GPU, if there is any. */
 static cantle_status choose_device(backend_choice choice, int64_t wanted, int turn, cantle_device *device,
                                    cantle_error *error)
 {
@@ -120,7 +120,7 @@ static cantle_status choose_device(backend_choice choice, int64_t wanted, int tu
         return FAIL(error, CANTLE_DEVICE_ERROR, "%s has no device %d; its last is %d", backend_name(choice), index,
                     count - 1);
     if (index < 0)
-        index = count > 1 ? gpu_in_turn(device->backend, count, turn) : 0;
+        index = count > 1 ? device_in_turn(device->backend, count, turn) : 0;
     TRY(describe_device(device->backend, index, &device->traits, error));
     device->info = info_of(choice, index, device->traits.name, &device->traits);
     return CANTLE_OK;

@@ -1,6 +1,10 @@
 /* Limits, interruption, starts, updates and misuse, where the ranks do not all do the same. */
 #include "core/distributed/group.h"
+#include "core/parallel.h"
 #include "tests/distributed/ranks.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 #define UNREACHABLE "tol=1e-16 criterion=each"
 
@@ -139,6 +143,29 @@ static void a_device_that_one_rank_lacks_fails_all(void **state)
     cantle_solver_destroy(solver);
 }
 
+static void ranks_take_a_hosts_devices_in_turn(void **state)
+{
+    cantle_device *device = NULL;
+    cantle_options options = options_of("backend=opencl device=1");
+    if (cantle_device_open(&options, &device, NULL) != CANTLE_OK)
+        skip();
+    cantle_device_close(device);
+    options = distributed(options_of("backend=opencl"));
+    assert_ok(cantle_device_open(&options, &device, &error));
+    int first = cantle_device_describe(device)->index, own = first;
+    MPI_Bcast(&first, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    assert_true(rank != 1 || own != first);
+    cantle_device_close(device);
+}
+
+static void ranks_divide_the_cores_that_they_share(void **state)
+{
+    cantle_options options = distributed(options_or_defaults(NULL));
+    int threads = options_rank_threads(&options);
+    MPI_Allreduce(MPI_IN_PLACE, &threads, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    assert_in_range(threads, ranks, max_int(ranks, sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
 static void different_calls_are_an_error(void **state)
 {
     cantle_solver *solver = solver_for_part(parts, options_of("tol=1e-4"));
@@ -190,6 +217,7 @@ static void groups_of_a_split_communicator_solve_different_lps(void **state)
 
 int main(void)
 {
+    setenv("POCL_DEVICES", "pthread pthread", false);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_ranks_limits_hold_for_all),
         cmocka_unit_test(any_rank_can_interrupt),
@@ -198,6 +226,8 @@ int main(void)
         cmocka_unit_test(one_ranks_update_changes_the_answer_of_all),
         cmocka_unit_test(a_bad_block_fails_on_every_rank),
         cmocka_unit_test(a_device_that_one_rank_lacks_fails_all),
+        cmocka_unit_test(ranks_take_a_hosts_devices_in_turn),
+        cmocka_unit_test(ranks_divide_the_cores_that_they_share),
         cmocka_unit_test(different_calls_are_an_error),
         cmocka_unit_test(a_check_takes_one_reduction_and_one_decision),
         cmocka_unit_test(groups_of_a_split_communicator_solve_different_lps),

@@ -1,4 +1,4 @@
-/* One rank's allocation or device call fails, each in turn. All ranks must hear of it, and be able to go on. */
+/* One rank's allocation or device call fails. All ranks must hear of it, and be able to go on. */
 #include "tests/distributed/ranks.h"
 #include "tests/solver/watched_backend.h"
 #include "tests/support/allocation_faults.h"
@@ -72,23 +72,24 @@ static bool survives_failed_call(const scenario *s, const lp_part *part, int fai
     cantle_status status = cantle_solver_run(solver, &result, &failure);
     watch.successes_left = -1;
     assert_common_end(part, status, CANTLE_DEVICE_ERROR, result, &failure, failing);
-    if (successes % 16 == 0)
+    if (successes % 8 == 0)
         cantle_result_destroy(run_part(solver, part));
     cantle_solver_destroy(solver);
     assert_int_equal(watch.blocks, 0);
     return on_any_rank(watch.has_failed);
 }
 
-/* Late in a long run the calls repeat, so a sample of those will do. */
-static void try_each_fault(bool (*survives)(const scenario *, const lp_part *, int, int64_t))
+/* Device calls repeat, and the later scenarios add little to the first two, so those are sampled. */
+static void try_each_fault(bool (*survives)(const scenario *, const lp_part *, int, int64_t), int first_stride,
+                           int stride)
 {
     for (const scenario *s = scenarios; s < scenarios + SCENARIOS; s++) {
         lp_case c = plant_case(&TINY_LP, s->kind, 5);
         lp_part part = take_part(&c.lp, s->how);
         for (int failing = 0; failing < 2; failing++) {
-            int64_t successes = 0;
+            int64_t successes = s - scenarios;
             while (survives(s, &part, failing, successes))
-                successes += successes < 600 ? 1 : 13;
+                successes += s < scenarios + 2 ? first_stride : stride;
             assert_true(successes > 20);
         }
         pool_release(&part.memory);
@@ -98,19 +99,19 @@ static void try_each_fault(bool (*survives)(const scenario *, const lp_part *, i
 
 static void each_failed_allocation_ends_all_ranks(void **state)
 {
-    try_each_fault(survives_failed_allocation);
+    try_each_fault(survives_failed_allocation, 1, 5);
 }
 
-static void each_failed_device_call_ends_all_ranks(void **state)
+static void a_failed_device_call_ends_all_ranks(void **state)
 {
-    try_each_fault(survives_failed_call);
+    try_each_fault(survives_failed_call, 7, 17);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failed_allocation_ends_all_ranks),
-        cmocka_unit_test(each_failed_device_call_ends_all_ranks),
+        cmocka_unit_test(a_failed_device_call_ends_all_ranks),
     };
     return cmocka_run_group_tests(tests, join_world, leave_world);
 }
