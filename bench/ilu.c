@@ -194,7 +194,7 @@ static cantle_status bench_blocks(solve_bench *bench, const plain_matrix *patter
 
 static cantle_status run_bench_ilu(invocation *call, cantle_error *error)
 {
-    return run_solve_bench(call, "seeds", bench_blocks, error);
+    return run_solve_bench(call, (solve_bench_kind){"seeds", bench_blocks, NULL}, error);
 }
 
 static const flag bench_ilu_flags[] = {

@@ -61,7 +61,7 @@ static cantle_status bench_graph(solve_bench *bench, const plain_matrix *pattern
 
 static cantle_status run_bench_seeds(invocation *call, cantle_error *error)
 {
-    return run_solve_bench(call, "seeds", bench_graph, error);
+    return run_solve_bench(call, (solve_bench_kind){"seeds", bench_graph, NULL}, error);
 }
 
 static const flag bench_seeds_flags[] = {

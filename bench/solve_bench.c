@@ -103,12 +103,12 @@ static cantle_status bench_operand(solve_bench *bench, pattern_bench each, cantl
 }
 
 /* An operand that fails is reported, and the rest still run. */
-cantle_status run_solve_bench(invocation *call, const char *list, pattern_bench each, cantle_error *error)
+cantle_status run_solve_bench(invocation *call, solve_bench_kind kind, cantle_error *error)
 {
     bool on_device = call->command->options >= TAKES_DEVICE_OPTIONS;
     solve_bench bench = {call, .ours = on_device ? flag_or_default(call, "schedule") : NULL, .records = json_array()};
     show_log(call->options, false);
-    cantle_status status = parse_counts(list, flag_or_default(call, list), &bench.numbers, error);
+    cantle_status status = parse_counts(kind.list, flag_or_default(call, kind.list), &bench.numbers, error);
     if (status == CANTLE_OK && on_device)
         status = stopwatch_open(call, &bench.watch, error);
     if (status == CANTLE_OK && on_device && !call->json)
@@ -117,11 +117,13 @@ cantle_status run_solve_bench(invocation *call, const char *list, pattern_bench 
                bench.watch.copy_rate / 1e9);
     for (int k = 0; status == CANTLE_OK && k < call->operand_count; k++) {
         bench.name = call->operands[k];
-        if (bench_operand(&bench, each, error) != CANTLE_OK)
+        if (bench_operand(&bench, kind.each, error) != CANTLE_OK)
             report_error(call, error);
     }
     if (status == CANTLE_OK && call->json)
         print_json(json_incref(bench.records));
+    else if (status == CANTLE_OK && kind.print_summary && json_array_size(bench.records))
+        kind.print_summary(&bench);
     json_decref(bench.records);
     stopwatch_close(&bench.watch);
     free(bench.numbers);

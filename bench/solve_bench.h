@@ -18,8 +18,14 @@ typedef struct solve_bench {
 /* Is given a square pattern with every diagonal entry and with no values. */
 typedef cantle_status (*pattern_bench)(solve_bench *bench, const plain_matrix *pattern, cantle_error *error);
 
-/* Runs `each` on every operand. `list` names the flag that gives `numbers`. */
-cantle_status run_solve_bench(invocation *call, const char *list, pattern_bench each, cantle_error *error);
+typedef struct {
+    const char *list; /* the flag that gives `numbers` */
+    pattern_bench each;
+    void (*print_summary)(const solve_bench *bench); /* or NULL */
+} solve_bench_kind;
+
+/* Runs `each` on every operand. */
+cantle_status run_solve_bench(invocation *call, solve_bench_kind kind, cantle_error *error);
 
 /* The median seconds of calls made back to back, as a program would make them: with no recording around them. */
 cantle_status time_calls(const stopwatch *watch, workload work, double *seconds, cantle_error *error);

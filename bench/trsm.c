@@ -15,8 +15,8 @@ static const double SHORT_SECONDS = 0.02; /* a serial solve under this is repeat
 typedef struct {
     solve_bench *bench;
     plain_matrix lower;
-    cantle_triangular *solvers[RACERS], *timed; /* the vendor's is NULL where there is none */
-    double analysis[RACERS];
+    cantle_triangular *solvers[RACERS], *timed;  /* the vendor's is NULL where there is none */
+    double analysis[RACERS], serial, transposes; /* seconds */
     int64_t columns;
     double *expected, *actual;
     cantle_vector *b, *x;
@@ -78,30 +78,39 @@ static cantle_status queue_solve(void *user, cantle_error *error)
     return cantle_triangular_solve(r->timed, r->columns, r->b, r->x, error);
 }
 
+/* What a caller with column-major blocks adds to a solve. It leaves b as it was. */
+static cantle_status queue_transposes(void *user, cantle_error *error)
+{
+    const race *r = user;
+    TRY(cantle_copy_transposed(r->b, r->lower.rows, r->columns, r->x, error));
+    return cantle_copy_transposed(r->x, r->columns, r->lower.rows, r->b, error);
+}
+
 /* The vendor analyses in its first solve with each set of operands. */
-static cantle_status time_racer(race *r, int racer, double serial, double *seconds, cantle_error *error)
+static cantle_status time_racer(race *r, int racer, cantle_error *error)
 {
     const stopwatch *watch = &r->bench->watch;
     const cantle_triangular_info *info = cantle_triangular_describe(r->timed = r->solvers[racer]);
     TRY(cantle_fill(NAN, r->x, error));
     TRY(cantle_device_wait(watch->device, error));
-    double began = seconds_now();
+    double began = seconds_now(), seconds = 0;
     TRY(queue_solve(r, error));
     TRY(cantle_device_wait(watch->device, error));
     double first = seconds_now() - began;
-    TRY(time_calls(watch, (workload){queue_solve, r}, seconds, error));
+    TRY(time_calls(watch, (workload){queue_solve, r}, &seconds, error));
     TRY(cantle_vector_download(r->x, r->actual, CANTLE_FP64, error));
     double difference = check_solution(r->bench, info->schedule, r->actual, r->expected, info->rows * r->columns);
-    double setup = r->analysis[racer] + fmax(first - *seconds, 0);
+    double setup = r->analysis[racer] + fmax(first - seconds, 0);
     double bytes = (double)(info->nnz * (watch->real_bytes + 4) + 2 * info->rows * r->columns * watch->real_bytes);
     if (!r->bench->call->json)
-        printf("  %7" PRId64 " %-7s %12.1f %8.0f %10.2f %8.1e %10.2f\n", r->columns, info->schedule, 1e6 * *seconds,
-               bytes / *seconds / 1e9, serial / *seconds, difference, 1e3 * setup);
+        printf("  %7" PRId64 " %-7s %12.1f %8.0f %10.2f %8.1e %10.2f %14.1f\n", r->columns, info->schedule,
+               1e6 * seconds, bytes / seconds / 1e9, r->serial / seconds, difference, 1e3 * setup, 1e6 * r->transposes);
     add_record(r->bench, &r->lower, info->schedule,
-               json_pack("{sbsososososososo}", "baseline", racer == VENDOR, "columns", count_json(r->columns), "levels",
-                         count_json(info->levels), "error", number_json(difference), "microseconds",
-                         number_json(1e6 * *seconds), "gb_per_second", number_json(bytes / *seconds / 1e9),
-                         "serial_microseconds", number_json(1e6 * serial), "setup_seconds", number_json(setup)));
+               json_pack("{sbsosososososososo}", "baseline", racer == VENDOR, "columns", count_json(r->columns),
+                         "levels", count_json(info->levels), "error", number_json(difference), "microseconds",
+                         number_json(1e6 * seconds), "gb_per_second", number_json(bytes / seconds / 1e9),
+                         "serial_microseconds", number_json(1e6 * r->serial), "transpose_microseconds",
+                         number_json(1e6 * r->transposes), "setup_seconds", number_json(setup)));
     return CANTLE_OK;
 }
 
@@ -113,9 +122,10 @@ static cantle_status race_columns(race *r, cantle_error *error)
     TRY(cantle_vector_create(watch->device, watch->precision, count, &r->x, error));
     fill_right_hand_sides(r->actual, count);
     TRY(cantle_vector_upload(r->b, r->actual, CANTLE_FP64, error));
-    double serial = time_serial(r), seconds = 0;
+    r->serial = time_serial(r);
+    TRY(time_calls(watch, (workload){queue_transposes, r}, &r->transposes, error));
     for (int racer = OURS; racer < RACERS && r->solvers[racer]; racer++)
-        TRY(time_racer(r, racer, serial, &seconds, error));
+        TRY(time_racer(r, racer, error));
     return CANTLE_OK;
 }
 
@@ -126,7 +136,7 @@ static cantle_status run_race(race *r, cantle_error *error)
     const cantle_triangular_info *info = cantle_triangular_describe(r->solvers[OURS]);
     if (!r->bench->call->json)
         printf("\n%s: %" PRId64 " rows, %" PRId64 " nonzeros, %" PRId64 " levels in %" PRId64 " stages\n"
-               "  columns schedule          us     GB/s  vs serial    error  set-up ms\n",
+               "  columns schedule          us     GB/s  vs serial    error  set-up ms  transposes us\n",
                r->bench->name, info->rows, info->nnz, info->levels, info->stages);
     int64_t most = 0;
     for (const int64_t *columns = r->bench->numbers; *columns; columns++)
@@ -156,9 +166,50 @@ static cantle_status bench_triangle(solve_bench *bench, const plain_matrix *patt
     return status;
 }
 
+typedef struct {
+    int count;
+    double log_sum, least;
+} speed_ups;
+
+static void add_speed_up(speed_ups *to, double theirs, double ours)
+{
+    to->least = to->count++ ? fmin(to->least, theirs / ours) : theirs / ours;
+    to->log_sum += log(theirs / ours);
+}
+
+static void print_speed_ups(speed_ups all, const char *baseline)
+{
+    if (all.count)
+        printf(" %8.2f (%.2f) over %s", exp(all.log_sum / all.count), all.least, baseline);
+}
+
+/* The vendor's record follows ours. */
+static void print_summary(const solve_bench *bench)
+{
+    printf("\nThe geometric mean of the speed-ups, and the least:\n");
+    for (const int64_t *columns = bench->numbers; *columns; columns++) {
+        speed_ups serial = {0}, vendor = {0};
+        double ours = NAN;
+        for (size_t k = 0; k < json_array_size(bench->records); k++) {
+            const json_t *record = json_array_get(bench->records, k);
+            double own = json_number_value(json_object_get(record, "microseconds"));
+            if (json_integer_value(json_object_get(record, "columns")) != *columns)
+                continue;
+            if (json_is_true(json_object_get(record, "baseline")))
+                add_speed_up(&vendor, own, ours);
+            else
+                add_speed_up(&serial, json_number_value(json_object_get(record, "serial_microseconds")), ours = own);
+        }
+        printf("  %7" PRId64 " columns:", *columns);
+        print_speed_ups(serial, "the serial solve");
+        print_speed_ups(vendor, "the vendor's");
+        printf("\n");
+    }
+}
+
 static cantle_status run_bench_trsm(invocation *call, cantle_error *error)
 {
-    return run_solve_bench(call, "columns", bench_triangle, error);
+    return run_solve_bench(call, (solve_bench_kind){"columns", bench_triangle, print_summary}, error);
 }
 
 static const flag bench_trsm_flags[] = {

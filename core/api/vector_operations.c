@@ -1,9 +1,11 @@
 /* The operations between vectors. */
 #include "core/api/handles.h"
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/random.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 static cantle_status check_present(const cantle_vector *vector, const char *role, cantle_error *error)
@@ -42,6 +44,25 @@ cantle_status cantle_copy(const cantle_vector *from, cantle_vector *to, cantle_e
     TRY(check_present(to, "the output", error));
     TRY(take_operand(from, "the source", to, &source, error));
     device_copy(to->device, source, to->elements);
+    return CANTLE_OK;
+}
+
+cantle_status cantle_copy_transposed(const cantle_vector *from, int64_t rows, int64_t columns, cantle_vector *to,
+                                     cantle_error *error)
+{
+    TRY(check_present(to, "the output", error));
+    TRY(check_like(from, "the source", to, error));
+    int64_t count = 0;
+    if (rows < 0 || columns < 0 || __builtin_mul_overflow(rows, columns, &count) || count != to->elements.count)
+        return FAIL(error, CANTLE_BAD_INPUT, "%" PRId64 " elements are no block of %" PRId64 " x %" PRId64,
+                    to->elements.count, rows, columns);
+    if (buffers_overlap(to->device, from->elements, to->elements))
+        return FAIL(error, CANTLE_BAD_INPUT, "the source overlaps the output");
+    if (rows <= 1 || columns <= 1)
+        return cantle_copy(from, to, error);
+    transpose_args args = {to->elements, from->elements, rows, columns};
+    device_phased(to->device, divide_up(rows, TRANSPOSE_SIDE) * divide_up(columns, TRANSPOSE_SIDE), count,
+                  &(operation){OP_transpose, to->elements.type, &args, true});
     return CANTLE_OK;
 }
 

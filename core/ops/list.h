@@ -15,6 +15,7 @@
 #include "core/ops/scaling.h"
 #include "core/ops/spmm.h"
 #include "core/ops/tiles.h"
+#include "core/ops/transpose.h"
 #include "core/ops/triangular.h"
 #include "core/ops/vector.h"
 
@@ -59,6 +60,7 @@
 
 /* A phased operation's name_run is the work of one group; see phases.h. Tables list it as a map with no totals. */
 #define PHASED(X) \
+    X(transpose, 0) \
     X(solve_level, 0) \
     X(solve_tiles, 0) \
     X(solve_tile, 0) \

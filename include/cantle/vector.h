@@ -35,6 +35,10 @@ CANTLE_API cantle_status cantle_vector_download(const cantle_vector *vector, voi
 CANTLE_API cantle_status cantle_fill(double value, cantle_vector *to, cantle_error *error);
 /** Queues a copy. */
 CANTLE_API cantle_status cantle_copy(const cantle_vector *from, cantle_vector *to, cantle_error *error);
+/** Queues a copy of a dense `rows` x `columns` block, stored row after row, into one stored column after column; with
+ *  the two sizes exchanged, the way back. The vectors must not overlap. */
+CANTLE_API cantle_status cantle_copy_transposed(const cantle_vector *from, int64_t rows, int64_t columns,
+                                                cantle_vector *to, cantle_error *error);
 /** Exchanges the memory behind two handles of one size. Nothing moves, and nothing is queued. */
 CANTLE_API cantle_status cantle_swap(cantle_vector *a, cantle_vector *b, cantle_error *error);
 

@@ -60,6 +60,19 @@ static void one_analysis_serves_new_values_and_column_counts(void **state)
     pool_release(&memory);
 }
 
+static void columns_that_lie_one_after_another_are_transposed(void **state)
+{
+    cantle_triangular *t = analysed(&small, CANTLE_LOWER, CANTLE_STORED_DIAGONAL);
+    cantle_vector *columns = VECTOR(2, 9, 29, -2, -1, 5), *work = vector_of(NULL, 6);
+    assert_ok(cantle_copy_transposed(columns, 2, 3, work, &error));
+    assert_ok(cantle_triangular_solve(t, 2, work, work, &error));
+    assert_ok(cantle_copy_transposed(work, 3, 2, columns, &error));
+    assert_vector(columns, 1, 2, 3, -1, 0, 1);
+    assert_fails(cantle_copy_transposed(work, -3, -2, columns, &error), CANTLE_BAD_INPUT, "no block of -3 x -2");
+    assert_fails(cantle_copy_transposed(work, 3, 2, work, &error), CANTLE_BAD_INPUT, "overlaps");
+    cantle_triangular_destroy(t);
+}
+
 static void a_solve_joins_the_callers_batch(void **state)
 {
     cantle_triangular *t = analysed(&small, CANTLE_UPPER, CANTLE_UNIT_DIAGONAL);
@@ -161,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_triangle_ignores_the_rest),
         cmocka_unit_test(one_analysis_serves_new_values_and_column_counts),
+        cmocka_unit_test(columns_that_lie_one_after_another_are_transposed),
         cmocka_unit_test(a_solve_joins_the_callers_batch),
         cmocka_unit_test(a_nan_reaches_only_the_rows_that_read_it),
         cmocka_unit_test(a_zero_or_missing_diagonal_names_its_row),

@@ -107,6 +107,7 @@ class Benchmarks(ProgramTest):
         self.assertTrue(all(r["error"] < 1e-13 and r["serial_microseconds"] > 0 for r in records))
         given, circuit, fem, chain = (r["levels"] for r in records[::2])
         self.assertTrue(given == 11 and circuit < 40 and fem < 10 and chain > 850, (given, circuit, fem, chain))
+        self.assertIn("over the serial solve", self.cantle("bench", "trsm", "fem:9", *ON_CPU).stdout)
 
     def test_ilu(self):
         serial, given, *ordered = self.report("bench", "ilu", "stencil:512:15", "--seeds", "1,32", *ON_CPU)

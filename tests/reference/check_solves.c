@@ -213,6 +213,22 @@ static cantle_status run_methods(suite *s, solve_case *c, cantle_error *error)
     return CANTLE_OK;
 }
 
+cantle_status check_transposes(suite *s, cantle_error *error)
+{
+    static const int64_t shapes[][2] = {{0, 3}, {5, 1}, {2, 3}, {70, 33}, {32, 64}};
+    for (size_t k = 0; k < sizeof shapes / sizeof *shapes; k++) {
+        begin_case(s, "a block");
+        int64_t rows = shapes[k][0], columns = shapes[k][1];
+        solve_case c = {0};
+        TRY(make_operands(s, &c, rows * columns, error));
+        for (int64_t at = 0; at < rows * columns; at++)
+            c.expected[at % columns * rows + at / columns] = c.b[at];
+        TRY(cantle_copy_transposed(&c.device_b, rows, columns, &c.device_x, error));
+        TRY(compare(s, c.device_x.elements, NULL, c.expected, NULL, error));
+    }
+    return CANTLE_OK;
+}
+
 #define CHECK_EACH(recipes, check) check_each(s, recipes, sizeof(recipes) / sizeof *(recipes), check, error)
 
 cantle_status check_triangular(suite *s, cantle_error *error)

@@ -23,6 +23,7 @@ static const check_entry checks[] = {
     {"classic steps", check_classic, false, 1e-3, 1e-3},
     {"rays", check_rays, false, 0, 0},
     {"batches of LPs", check_fleet, false, 1e-3, 1e-3}, /* steps keep 17 bits, of which the last may differ */
+    {"dense transposes", check_transposes, false, 0, 0},
     {"triangular solves", check_triangular, false, 1e-13, 1e-5},
     {"block products", check_block_product, false, 1e-13, 1e-5},
     {"block jacobi and lu-sgs", check_relaxations, false, 1e-13, 1e-5},

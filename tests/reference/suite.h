@@ -36,6 +36,7 @@ cantle_status check_folds(suite *s, cantle_error *error);
 cantle_status check_axpby_clamp(suite *s, cantle_error *error);
 cantle_status check_reduce(suite *s, cantle_error *error);
 cantle_status check_copy_and_swap(suite *s, cantle_error *error);
+cantle_status check_transposes(suite *s, cantle_error *error);
 cantle_status check_batches(suite *s, cantle_error *error);
 cantle_status check_scaling(suite *s, cantle_error *error);
 cantle_status check_halpern(suite *s, cantle_error *error);
