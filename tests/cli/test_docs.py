@@ -28,6 +28,11 @@ class Docs(ProgramTest):
         flags = self.flags_of("solve") + self.flags_of("bench", "lp")
         self.assertEqual([name for name, _, _ in flags if not re.search(f"`(--)?{name}[` ]", pages)], [])
 
+    def test_every_flag_of_linsolve_is_documented(self):
+        page = (SOURCE / "docs/linear.md").read_text("utf-8") + (SOURCE / "docs/command-line.md").read_text("utf-8")
+        names = {name for name, _, _ in self.flags_of("linsolve")} - {"threads"}
+        self.assertEqual([name for name in names if not re.search(f"`(--)?{name}[` ]", page)], [])
+
     def test_links_lead_somewhere(self):
         for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
             for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
