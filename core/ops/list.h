@@ -63,7 +63,6 @@
     X(transpose, 0) \
     X(solve_level, 0) \
     X(solve_tiles, 0) \
-    X(solve_tile, 0) \
     X(solve_rows, 0) \
     X(sweep_teams, 0) \
     X(sweep_level, 0) \

@@ -21,15 +21,17 @@
 #ifdef THREAD_ID
 #define THREADS_ARE_REAL 1
 #define THREAD_COPIES 1
-#define EACH_THREAD(thread, count) for (int thread = THREAD_ID, once = thread < (count); once; once = 0)
+#define EACH_THREAD(thread, count) for (int thread = THREAD_ID, once = (count) >= GROUP_SIZE || thread < (count); once; once = 0)
 #define OWN(state, thread) (&(state)[0])
 #define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
 #else
 #define THREADS_ARE_REAL 0
 #define THREAD_COPIES GROUP_SIZE
 #define EACH_THREAD(thread, count) for (int thread = 0; thread < (count); thread++)
 #define OWN(state, thread) (&(state)[thread])
 #define UNROLLED
+#define NOT_UNROLLED
 #define LOCAL
 #define AWAIT_PREVIOUS_KERNEL()
 #endif
@@ -41,6 +43,16 @@
 #define END_PHASE() GROUP_BARRIER()
 #else
 #define END_PHASE()
+#endif
+
+/* Lets the next launch start at once, so that several can load their constants while one works. It is only for a launch
+ * whose successor, before it waits, reads nothing that any launch still running writes. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define START_NEXT_KERNEL_IF(wanted) \
+    if (wanted) \
+    asm volatile("griddepcontrol.launch_dependents;")
+#else
+#define START_NEXT_KERNEL_IF(wanted) (void)(wanted)
 #endif
 
 /* A hint that an address will be read before long. */

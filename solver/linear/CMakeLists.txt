@@ -7,8 +7,8 @@ target_sources(cantle_objects PRIVATE
   krylov_methods.c
   preconditioner.c
   schedule.c
+  slots.c
   square.c
   steps.c
-  tiles.c
   triangular.c
 )

@@ -1,8 +1,8 @@
 #include "core/error.h"
 #include "core/ordering/graph.h"
 #include "core/parallel.h"
+#include "solver/linear/slots.h"
 #include "solver/linear/square.h"
-#include "solver/linear/tiles.h"
 #include <cantle/triangular.h>
 
 #include <inttypes.h>
@@ -28,7 +28,7 @@ struct cantle_triangular {
     schedule_choice schedule;
     pool host;
     csr pattern; /* each row ends with its diagonal */
-    tiling tiles;
+    slot_list packed;
     arena memory;
     buffer start, index, slots, weights;
     vendor_system vendor;
@@ -85,7 +85,7 @@ static cantle_status import_triangle(const cantle_triangular *t, const cantle_sp
 
 static cantle_status upload_weights(cantle_triangular *t, const double *entries, pool *scratch, cantle_error *error)
 {
-    const int64_t *origins = t->tiles.origins;
+    const int64_t *origins = t->packed.origins;
     double *weights = origins ? POOL_ARRAY(scratch, double, t->weights.count) : NULL;
     if (origins && !weights)
         return OUT_OF_MEMORY(error, "a triangle");
@@ -107,12 +107,12 @@ static cantle_status request_layout(cantle_triangular *t, const row_groups *leve
         arena_request(&t->memory, &t->start, CANTLE_INT64, t->info.rows + 1, t->pattern.start);
         arena_request(&t->memory, &t->index, CANTLE_INT32, t->info.nnz, t->pattern.index);
     } else {
-        if (!make_tiling(&t->pattern, levels, t->schedule, &t->host, &t->tiles))
+        if (!pack_slots(&t->pattern, levels, t->schedule, &t->host, &t->packed))
             return OUT_OF_MEMORY(error, "a triangle's analysis");
         arena_request(&t->memory, &t->slots, CANTLE_INT32,
-                      t->tiles.slot_count * (int64_t)(sizeof(solve_slot) / sizeof(int32_t)), t->tiles.slots);
-        weights = t->tiles.slot_count * SLOT_WEIGHTS;
-        t->info.stages = t->tiles.stage_count;
+                      t->packed.count * (int64_t)(sizeof(solve_slot) / sizeof(int32_t)), t->packed.slots);
+        weights = t->packed.count * SLOT_WEIGHTS;
+        t->info.stages = t->packed.stage_count;
     }
     arena_request(&t->memory, &t->weights, t->info.precision, weights, NULL);
     return CANTLE_OK;
@@ -135,8 +135,8 @@ static cantle_status analyse(cantle_triangular *t, const cantle_sparse *arrays, 
         rows, csr_nnz(&triangle), t->info.precision, schedule_name(t->schedule), levels.count, 0};
     TRY(request_layout(t, &levels, error));
     TRY(arena_commit(&t->memory, error));
-    pool_drop(&t->host, t->tiles.slots);
-    t->tiles.slots = NULL;
+    pool_drop(&t->host, t->packed.slots);
+    t->packed.slots = NULL;
     return upload_weights(t, triangle.value, scratch, error);
 }
 
@@ -222,7 +222,7 @@ static void queue_solve(const void *subject)
     const cantle_triangular *t = subject;
     const operands *on = &t->last;
     if (t->schedule != SCHEDULE_ROWS) {
-        queue_tiles(t->device, &t->tiles, t->slots, t->weights, on->columns, on->b, on->x);
+        queue_slots(t->device, &t->packed, (solve_tiles_args){t->slots, t->weights, on->b, on->x, .columns = on->columns});
         return;
     }
     int64_t width = min_int(divide_up(on->columns, (int64_t)t->device->threads * 8) * 8, WIDEST_SLICE);
