@@ -5,6 +5,7 @@
 #include "core/ops/phases.h"
 
 #define MAX_BLOCK_SIZE 32
+#define TUNED_SIZE 8
 
 /* A run of one row's blocks. */
 typedef struct __attribute__((aligned(16))) {
@@ -52,17 +53,26 @@ DECLARE_FIELDS(pick_blocks);
 
 #ifdef REAL_BITS
 
-/* Calls function(size, ...), and where `tuned` with a constant for the common sizes, so that its loops unroll. OpenCL
- * compiles on the user's machine, where nine copies would be waited for by every program. */
-#ifdef __OPENCL_VERSION__
-#define BY_SIZE(tuned, size, function, ...) function(size, __VA_ARGS__);
+/* Calls function(size, ...) with a constant for sizes up to TUNED_SIZE, so that its loops unroll. Each place does so
+ * either for the CPU or for a GPU. OpenCL compiles on the user's machine, where every program would wait for the
+ * copies. */
+#define ONE_FOR_ALL_SIZES(size, function, ...) function(size, __VA_ARGS__);
+#if defined(__OPENCL_VERSION__)
+#define BY_SIZE_ON_CPU ONE_FOR_ALL_SIZES
+#define BY_SIZE_ON_GPU ONE_FOR_ALL_SIZES
+#elif THREADS_ARE_REAL
+#define BY_SIZE_ON_CPU ONE_FOR_ALL_SIZES
+#define BY_SIZE_ON_GPU BY_SIZE
 #else
+#define BY_SIZE_ON_CPU BY_SIZE
+#define BY_SIZE_ON_GPU ONE_FOR_ALL_SIZES
+#endif
 #define SIZE_CASE(size, function, ...) \
     case size: \
         function(size, __VA_ARGS__); \
         break;
-#define BY_SIZE(tuned, size, function, ...) \
-    switch ((tuned) ? (size) : 0) { \
+#define BY_SIZE(size, function, ...) \
+    switch (size) { \
         SIZE_CASE(1, function, __VA_ARGS__) \
         SIZE_CASE(2, function, __VA_ARGS__) \
         SIZE_CASE(3, function, __VA_ARGS__) \
@@ -74,7 +84,11 @@ DECLARE_FIELDS(pick_blocks);
     default: \
         function(size, __VA_ARGS__); \
     }
-#endif
+
+FUNCTION int64_t element_at(int size, int32_t block, int line, int column)
+{
+    return (int64_t)(uint32_t)block * (uint32_t)(size * size) + (uint32_t)(line * size + column);
+}
 
 FUNCTION real decoded(GLOBAL const uint8_t *line, int column)
 {

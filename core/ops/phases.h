@@ -21,7 +21,8 @@
 #ifdef THREAD_ID
 #define THREADS_ARE_REAL 1
 #define THREAD_COPIES 1
-#define EACH_THREAD(thread, count) for (int thread = THREAD_ID, once = (count) >= GROUP_SIZE || thread < (count); once; once = 0)
+#define EACH_THREAD(thread, count) \
+    for (int thread = THREAD_ID, once = (count) >= GROUP_SIZE || thread < (count); once; once = 0)
 #define OWN(state, thread) (&(state)[0])
 #define UNROLLED _Pragma("unroll")
 #define NOT_UNROLLED _Pragma("unroll 1")

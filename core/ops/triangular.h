@@ -13,9 +13,10 @@
 #define RING_SOURCE(place) (-2 - (place)) /* its own inverse */
 
 typedef struct __attribute__((aligned(16))) {
-    int32_t source[SLOT_TERMS]; /* a row of x, NO_SOURCE, or RING_SOURCE of a slot's place in its launch, modulo the ring */
-    int32_t row;                /* -1 for a partial sum and for padding */
-    uint32_t depths;            /* a byte each: its depth and its tile's greatest with one lane, and then with several */
+    int32_t
+        source[SLOT_TERMS]; /* a row of x, NO_SOURCE, or RING_SOURCE of a slot's place in its launch, modulo the ring */
+    int32_t row;            /* -1 for a partial sum and for padding */
+    uint32_t depths;        /* a byte each: its depth and its tile's greatest with one lane, and then with several */
 } solve_slot;
 
 /* A slot's depth is the longest chain of its own tile's slots that leads to it. */
@@ -134,7 +135,8 @@ FUNCTION void begin_level(const solve_level_view *op, uint32_t group, int thread
 {
     int log_lanes = (int)op->log_lanes;
     int64_t at = (int64_t)(group / (uint32_t)op->slices) * (GROUP_SIZE >> log_lanes) + (thread >> log_lanes);
-    own->column = (int32_t)(group % (uint32_t)op->slices * LEVEL_COLUMNS << log_lanes) + (thread & ((1 << log_lanes) - 1));
+    own->column =
+        (int32_t)(group % (uint32_t)op->slices * LEVEL_COLUMNS << log_lanes) + (thread & ((1 << log_lanes) - 1));
     own->slot = op->slots[at < op->count ? at : 0];
     slot_weights weights = load_weights(op->weights, at < op->count ? at : 0);
     if (at >= op->count)
@@ -206,7 +208,8 @@ typedef struct {
 FUNCTION int64_t slot_in(const solve_tiles_view *op, int tile, int thread)
 {
     int last = (int)(((op->count - 1) << op->log_lanes) / GROUP_SIZE);
-    return (int64_t)(uint32_t)(tile < last ? tile : last) * (uint32_t)(GROUP_SIZE >> op->log_lanes) + (uint32_t)(thread >> op->log_lanes);
+    return (int64_t)(uint32_t)(tile < last ? tile : last) * (uint32_t)(GROUP_SIZE >> op->log_lanes) +
+           (uint32_t)(thread >> op->log_lanes);
 }
 
 FUNCTION void begin_run(const solve_tiles_view *op, int64_t group, int thread, run_thread *own)
@@ -229,7 +232,9 @@ FUNCTION void begin_tile(int log_lanes, int tile, int thread, run_thread *own, L
     UNROLLED
     for (int k = 0; k < SLOT_TERMS; k++) {
         int32_t source = own->next_slot.source[k];
-        own->cells[k] = source < NO_SOURCE ? ring + (thread & ((1 << log_lanes) - 1)) + (RING_SOURCE(source) << log_lanes) : ring + RING_ZERO;
+        own->cells[k] = source < NO_SOURCE
+                            ? ring + (thread & ((1 << log_lanes) - 1)) + (RING_SOURCE(source) << log_lanes)
+                            : ring + RING_ZERO;
     }
     own->weights = own->next_weights;
     own->sum = weighted_sum(&own->weights, &own->operands);

@@ -3,10 +3,10 @@
 #include "core/parallel.h"
 
 enum {
-    LAUNCH_SLOTS = 384,   /* a group walks about so many in the time of a launch */
-    LEAST_BUNDLE = 32,    /* a smaller one would gain lanes, and lose more to padding */
-    LEVEL_LOG_LANES = 5,  /* the most lanes across the columns of a wide level */
-    PLAIN_WORK = 1 << 18, /* so many results of short rows repay them a launch of their own, with more lanes */
+    LAUNCH_SLOTS = 384,    /* a group walks about so many in the time of a launch */
+    LEAST_BUNDLE = 32,     /* a smaller one would gain lanes, and lose more to padding */
+    LEVEL_LOG_LANES = 5,   /* the most lanes across the columns of a wide level */
+    PLAIN_WORK = 1 << 18,  /* so many results of short rows repay them a launch of their own, with more lanes */
     ONE_LANE_PERCENT = 50, /* of the compute units: with more columns, narrow accesses cost more than small tiles */
     MAX_OPERANDS = GROUP_SIZE * (SLOT_TERMS - 1) + 1,
     SLOT_WORDS = sizeof(solve_slot) / sizeof(int32_t)

@@ -3,10 +3,11 @@
 #include "core/parallel.h"
 
 enum {
-    RECORD_WORDS = 4,       /* of a block_row and of a block_step */
-    LAUNCH_SWEEPS = 3,      /* a group sweeps about so many steps in the time of a launch */
-    FACTOR_BLOCKS = 16,     /* a team factorises rows of up to so many blocks alone */
-    SMALL_FACTOR_BLOCKS = 4 /* and fewer where teams are small, so that threads are to spare */
+    RECORD_WORDS = 4,        /* of a block_row and of a block_step */
+    LAUNCH_STEPS = 1,        /* a group takes about so many in the time of a launch */
+    FACTOR_BLOCKS = 16,      /* a team factorises rows of up to so many blocks alone */
+    SPARE_FACTOR_BLOCKS = 4, /* and fewer where the device has threads to spare */
+    GROUPS_AT_ONCE = 2       /* of a factorisation, on a compute unit */
 };
 
 static int team_count(int size)
@@ -19,9 +20,17 @@ static int64_t blocks_in(const step_source *source, int32_t place)
     return (int64_t)source->rows[place].count + (source->upper_rows ? source->upper_rows[place].count : 0);
 }
 
-static int32_t log_lanes_for(const step_source *source, int32_t place)
+/* The most blocks of a row that one team takes, in a level of so many rows. */
+static int64_t share_for(const step_source *source, const cantle_device *device, int64_t rows)
 {
-    int64_t share = !source->upper_rows ? HELD_BLOCKS : source->block_size > 3 ? FACTOR_BLOCKS : SMALL_FACTOR_BLOCKS;
+    int64_t teams = (int64_t)team_count(source->block_size) * GROUPS_AT_ONCE * device->traits.compute_units;
+    if (!source->upper_rows)
+        return HELD_BLOCKS;
+    return rows * (FACTOR_BLOCKS / SPARE_FACTOR_BLOCKS) <= teams ? SPARE_FACTOR_BLOCKS : FACTOR_BLOCKS;
+}
+
+static int32_t log_lanes_for(const step_source *source, int32_t place, int64_t share)
+{
     int32_t log_lanes = 0;
     while (source->schedule != SCHEDULE_ROWS && blocks_in(source, place) > share << log_lanes &&
            2 << log_lanes <= team_count(source->block_size))
@@ -30,11 +39,11 @@ static int32_t log_lanes_for(const step_source *source, int32_t place)
 }
 
 /* As many rows from `first` on as a group has teams for. */
-static block_step next_step(const step_source *source, int32_t first, int32_t end, int64_t *blocks)
+static block_step next_step(const step_source *source, int32_t first, int32_t end, int64_t share, int64_t *blocks)
 {
     block_step step = {.first = first};
     for (int32_t place = first; place < end; place++) {
-        int32_t log_lanes = (int32_t)max_int(step.log_lanes, log_lanes_for(source, place));
+        int32_t log_lanes = (int32_t)max_int(step.log_lanes, log_lanes_for(source, place, share));
         if ((step.rows + 1) << log_lanes > team_count(source->block_size))
             break;
         step = (block_step){first, step.rows + 1, log_lanes, (int32_t)max_int(step.longest, source->rows[place].count)};
@@ -68,10 +77,12 @@ void request_steps(const step_source *source, arena *memory, pool *owner, step_l
     int32_t count = 0;
     for (int32_t group = 0; group < groups->count; group++) {
         step_stage stage = {.first = count};
-        for (int32_t place = groups->start[group]; place < groups->start[group + 1]; place += steps[count++].rows)
-            steps[count] = next_step(source, place, groups->start[group + 1], &stage.blocks);
+        int32_t first = groups->start[group], end = groups->start[group + 1];
+        int64_t share = share_for(source, memory->device, end - first);
+        for (int32_t place = first; place < end; place += steps[count++].rows)
+            steps[count] = next_step(source, place, end, share, &stage.blocks);
         stage.count = count - stage.first;
-        stage.is_run = !level_is_wide(source->schedule, stage.count, source->upper_rows ? 1 : LAUNCH_SWEEPS);
+        stage.is_run = !level_is_wide(source->schedule, stage.count, LAUNCH_STEPS);
         add_stage(out, stage);
     }
     arena_request(memory, &out->steps, CANTLE_INT32, (int64_t)count * RECORD_WORDS, steps);
@@ -107,6 +118,7 @@ void queue_sweep(cantle_device *device, const step_list *list, sweep_teams_args 
     int64_t area = (int64_t)list->block_size * list->block_size;
     for (const step_stage *stage = list->stages; stage < list->stages + list->stage_count; stage++) {
         op_id id = list->by_rows ? OP_sweep_rows : stage->is_run ? OP_sweep_teams : OP_sweep_level;
+        args.followed = stage + 1 < list->stages + list->stage_count;
         QUEUE_STAGE(args, id, args.y.type, stage > list->stages, 4 * area);
     }
 }

@@ -222,7 +222,8 @@ static void queue_solve(const void *subject)
     const cantle_triangular *t = subject;
     const operands *on = &t->last;
     if (t->schedule != SCHEDULE_ROWS) {
-        queue_slots(t->device, &t->packed, (solve_tiles_args){t->slots, t->weights, on->b, on->x, .columns = on->columns});
+        queue_slots(t->device, &t->packed,
+                    (solve_tiles_args){t->slots, t->weights, on->b, on->x, .columns = on->columns});
         return;
     }
     int64_t width = min_int(divide_up(on->columns, (int64_t)t->device->threads * 8) * 8, WIDEST_SLICE);
