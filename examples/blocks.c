@@ -50,7 +50,7 @@ static void *zeros(int64_t count, size_t size)
 {
     void *memory = calloc((size_t)count + 1, size);
     if (!memory)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        exit(EXIT_FAILURE); /* the launcher then ends the other ranks */
     return memory;
 }
 

@@ -25,7 +25,7 @@ typedef struct __attribute__((aligned(8))) {
     INTEGER(early)      /* the previous launch writes no part of a and reads none of these rows */
 DECLARE_FIELDS(factor_rows);
 
-#define PIVOT_AREA (MAX_BLOCK_SIZE * MAX_BLOCK_SIZE) /* holds the diagonal blocks of any step */
+enum { PIVOT_AREA = MAX_BLOCK_SIZE * MAX_BLOCK_SIZE }; /* holds the diagonal blocks of any step */
 #define factor_rows_SHARED (2 * PIVOT_AREA + GROUP_SIZE)
 
 #ifdef REAL_BITS
@@ -293,7 +293,8 @@ FUNCTION void factor_steps(int size, const factor_rows_view *op, int64_t group, 
         LOCAL const real *inverses = invert_diagonals(size, op, threads, count, shared);
         EACH_THREAD (thread, count) {
             const factor_thread *own = OWN(threads, thread);
-            BY_SIZE_ON_GPU(size, scale_upper, op, own, &inverses[own->place * size * size])
+            int first = own->place * size * size;
+            BY_SIZE_ON_GPU(size, scale_upper, op, own, &inverses[first])
         }
         END_PHASE();
     }

@@ -39,8 +39,9 @@ SHARE_FIELDS(sweep_rows, sweep_teams);
 FUNCTION real block_element(GLOBAL const real *values, GLOBAL const uint8_t *codes, bool quantized, int size,
                             int32_t block, int line, int column)
 {
+    int line_start = line * (size + 1);
     if (quantized)
-        return decoded(codes + ((int64_t)(uint32_t)block * (uint32_t)(size * (size + 1)) + line * (size + 1)), column);
+        return decoded(codes + ((int64_t)(uint32_t)block * (uint32_t)(size * (size + 1)) + line_start), column);
     return values[element_at(size, block, line, column)];
 }
 
@@ -226,14 +227,16 @@ FUNCTION void sweep_by_teams(int size, const sweep_teams_view *op, int run, int6
         END_PHASE();
         EACH_THREAD (thread, GROUP_SIZE) {
             const sweep_thread *own = OWN(threads, thread);
+            int first = own->team * team_size;
             if (op->inverses && own->row.row >= 0 && lane_in(own->step, own->team) == 0)
-                last_shares[thread] = share_of_inverse(size, op, own, &shared[own->team * team_size]);
+                last_shares[thread] = share_of_inverse(size, op, own, &shared[first]);
         }
         END_PHASE();
         EACH_THREAD (thread, GROUP_SIZE) {
             sweep_thread *own = OWN(threads, thread);
+            int first = own->team * team_size;
             if (own->row.row >= 0 && lane_in(own->step, own->team) == 0 && own->column == 0)
-                store_line(size, op, own, &last_shares[own->team * team_size]);
+                store_line(size, op, own, &last_shares[first]);
             advance_sweep(op, steps, steps_left, own);
         }
         END_PHASE();

@@ -99,11 +99,17 @@ FUNCTION void sum_entries(const spmm_view *op, row_segment segment, int64_t colu
     GLOBAL const int32_t *index = op->index + segment.first;
     GLOBAL const real *value = op->value + segment.first;
     int k = 0, columns = (int)op->columns;
-    for (; k + ENTRIES_AHEAD <= segment.count; k += ENTRIES_AHEAD)
+    for (; k + ENTRIES_AHEAD <= segment.count; k += ENTRIES_AHEAD) {
         UNROLLED
-    for (int n = k; n < k + ENTRIES_AHEAD; n++)
-        add_scaled_run(sum, value[n], x + (int64_t)index[n] * columns, width);
-    for (; k < segment.count; k++)
+        for (int n = k; n < k + ENTRIES_AHEAD; n++)
+            add_scaled_run(sum, value[n], x + (int64_t)index[n] * columns, width);
+    }
+    if (k + 2 <= segment.count) { /* a pair waits for memory once */
+        add_scaled_run(sum, value[k], x + (int64_t)index[k] * columns, width);
+        add_scaled_run(sum, value[k + 1], x + (int64_t)index[k + 1] * columns, width);
+        k += 2;
+    }
+    if (k < segment.count)
         add_scaled_run(sum, value[k], x + (int64_t)index[k] * columns, width);
 }
 

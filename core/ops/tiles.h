@@ -137,6 +137,7 @@ DECLARE_FIELDS(move_members);
 #else
 #define THREAD_MEMBERS (1 << CPU_TILE_LOG_WIDTH)
 #define TILE_LOG_WIDTH(op) CPU_TILE_LOG_WIDTH
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_MEMBER(k) _Pragma("omp simd") for (int k = 0; k < THREAD_MEMBERS; k++)
 #define HAS_MEMBER(op, member) true /* a vector loop takes the whole tile */
 #endif
@@ -279,6 +280,7 @@ TILED_EPILOGUES(DEFINE_TILED_EPILOGUE)
 #ifdef THREAD_ID
 #define EACH_TOTAL(t, count) _Pragma("unroll") for (int t = 0; (t) < (count); (t)++)
 #else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_TOTAL(t, count) _Pragma("GCC unroll 8") for (int t = 0; (t) < (count); (t)++)
 #endif
 TILED_MAPS(DEFINE_TILED_MAP)
