@@ -58,6 +58,7 @@ static int reset(void **state)
     while (vector_count)
         cantle_vector_destroy(vectors[--vector_count]);
     arena_release(&copies);
+    copies.device = NULL; /* the next reset may follow its closing */
     cantle_options_destroy(options);
     return cantle_options_create(&options, NULL) || cantle_options_set(options, "backend", current, NULL);
 }
