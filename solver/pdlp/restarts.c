@@ -14,11 +14,13 @@
 #define LONGEST_WEIGHT_MOVE 2
 
 /* A larger weight lowers the primal residual at the dual one's expense, so it also leans towards the one that lags:
- * gently while they are near, and steeply once the logarithm of their ratio is large. */
+ * gently while they are near, and steeply once the logarithm of their ratio is large. A residual that is far inside the
+ * tolerance, or far ahead of the gap, counts as settled: with every column boxed the dual one is always zero. */
 #define BALANCE_GAIN 0.15
 #define STEEP_BALANCE 4
 #define LONGEST_BALANCE 6
 #define SETTLED_EXCESS 1e-3
+#define SETTLED_SHARE_OF_GAP 0.02
 
 /* A distance under this share of the point's size is rounding. */
 #define NOISE_FP64 3e-14
@@ -79,8 +81,9 @@ static double limited(double value, double magnitude)
 
 static double imbalance(const pdhg_course *c)
 {
-    double primal = error_excess(&c->state.figures, &c->goal, PRIMAL_ERROR) + SETTLED_EXCESS;
-    double dual = error_excess(&c->state.figures, &c->goal, DUAL_ERROR) + SETTLED_EXCESS;
+    double settled = SETTLED_EXCESS + SETTLED_SHARE_OF_GAP * error_excess(&c->state.figures, &c->goal, GAP_ERROR);
+    double primal = error_excess(&c->state.figures, &c->goal, PRIMAL_ERROR) + settled;
+    double dual = error_excess(&c->state.figures, &c->goal, DUAL_ERROR) + settled;
     double lag = limited(log(primal / dual), LONGEST_BALANCE);
     return lag * (1 + lag * lag / (STEEP_BALANCE * STEEP_BALANCE));
 }

@@ -17,6 +17,14 @@ import cantle._console
 ENDLESS = {"tol": 1e-16, "time_limit": 60}
 
 
+def test_a_dual_residual_that_is_always_zero_does_not_skew_the_weight():
+    random = np.random.default_rng(0)
+    matrix = scipy.sparse.random(1000, 1500, 0.1, random_state=random)
+    profits, capacities = random.uniform(1, 10, 1500), random.uniform(7, 20, 1000)
+    packing = cantle.Model(matrix, profits, row_upper=capacities, col_upper=1, maximize=True)
+    assert cantle.solve(packing, backend="cpu", iteration_limit=2000).status == "optimal"
+
+
 def test_solution_and_prices(workshop, backend):
     result = cantle.solve(workshop, tol=1e-9, backend=backend)
     assert (result.status, result.backend, result.dual_ray, result.primal_ray) == ("optimal", backend, None, None)
