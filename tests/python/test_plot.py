@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 
 import pytest
@@ -30,3 +31,12 @@ def test_what_is_no_trace_is_refused(workshop, source):
         cantle.plot_trace(cantle.solve(workshop))
     with pytest.raises(cantle.InputError, match="no column 'seconds'"):
         cantle.plot_trace(source / "LICENSE")
+
+
+def test_a_performance_profile_leaves_out_runs_that_did_not_solve(source, tmp_path):
+    script = runpy.run_path(str(source / "bench/plot_profile.py"))
+    rows = "s a one yes 2", "s a two yes 6", "s b one no 1", "s b two yes 4", "s c one no 1", "s c two no 1"
+    runs = [dict(zip(("set", "lp", "solver", "solved", "seconds"), row.split(), strict=True)) for row in rows]
+    assert script["factors_over_fastest"](runs) == {"one": [1], "two": [1, 3]}
+    script["plot"](runs, tmp_path / "profile.svg")
+    assert ">3 s<" in (tmp_path / "profile.svg").read_text()
