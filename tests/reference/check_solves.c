@@ -71,12 +71,12 @@ static cantle_status check_each(suite *s, const system_recipe *recipes, size_t c
     return status;
 }
 
-/* The second solve is recorded, and the third is in place. */
+/* The second solve is recorded, and the third is in place. A simulator runs only the third, which can race most. */
 static cantle_status solve_columns(suite *s, solve_case *c, bool upper, int64_t columns, cantle_error *error)
 {
     TRY(make_operands(s, c, c->host.rows * columns, error));
     serial_substitute(&c->host, upper, upper, columns, c->expected);
-    for (int round = 0; round < 3; round++) {
+    for (int round = s->quick ? 2 : 0; round < 3; round++) {
         cantle_vector *x = round < 2 ? &c->device_x : &c->device_b;
         device_fill(s->device, c->device_x.elements, NAN);
         TRY(cantle_triangular_solve(c->triangle, columns, &c->device_b, x, error));
