@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "solver/pagerank/graph.h"
 
-enum { WARN_OF_COLUMNS, WARN_OF_TEXT, WARN_OF_DIRECTION };
+enum { WARN_OF_COLUMNS, WARN_OF_TEXT, WARN_OF_DIRECTION, WARN_OF_HEADER, WARN_OF_REMARK };
 
 typedef struct {
     int from, to, weight;
@@ -14,6 +14,7 @@ typedef struct {
     edge_columns columns;
     int first_count; /* the fields of the first edge */
     bool numbered;   /* its first id is a whole number */
+    bool has_header;
 } edge_reader;
 
 static bool is_whole_number(span word)
@@ -37,6 +38,13 @@ static cantle_status find_node(const edge_reader *reader, span id, int32_t *out)
     if (reader->numbered != is_whole_number(id))
         text_warn_once(text, WARN_OF_TEXT, "the ids were %s until '%.*s'; each spelling is a node of its own",
                        reader->numbered ? "whole numbers" : "not whole numbers", SHOWN(id));
+    if (has_remark(id))
+        text_warn_once(text, WARN_OF_REMARK, "'%.*s' is taken as one id; a remark needs a line of its own here",
+                       SHOWN(id));
+    if (reader->has_header && is_heading(id))
+        text_warn_once(text, WARN_OF_HEADER,
+                       "the id '%.*s' looks like the headings; if the first line is an edge, put a header above it",
+                       SHOWN(id));
     *out = (int32_t)names->count;
     return names_add(names, key, *out) ? CANTLE_OK : OUT_OF_MEMORY(text->error, "the graph's ids");
 }
@@ -56,9 +64,9 @@ static cantle_status check_fields(const edge_reader *reader)
         return TEXT_FAIL(
             &in->text, "the line has %d fields and the first edge had %d; an id that holds the separator needs quotes",
             in->count, reader->first_count);
-    if (in->count > 2 && !weighted)
-        text_warn_once(&in->text, WARN_OF_COLUMNS,
-                       "all fields but the two ids are ignored, since no weights were asked for");
+    if (in->count > 2 + weighted)
+        text_warn_once(&in->text, WARN_OF_COLUMNS, "all fields but the two ids %s",
+                       weighted ? "and the weight are ignored" : "are ignored, since no weights were asked for");
     return CANTLE_OK;
 }
 
@@ -96,11 +104,14 @@ static bool find_columns(const table *in, edge_columns *out)
         else if (found < 2 && is_heading(in->field[k]) && !(in->count > 2 && span_is(in->field[k], "id")))
             ends[found++] = k;
     }
+    bool has_index = in->count > 2 && !in->field[0].size; /* a data frame's, whose heading is empty */
     if (found == 2)
         *out = (edge_columns){ends[0], ends[1], ends[1] + 1};
+    else if (has_index)
+        *out = (edge_columns){1, 2, 3};
     if (weight >= 2 || (weight >= 0 && found == 2))
         out->weight = weight;
-    return found == 2 || weight >= 2 || table_has_numbers_next(in);
+    return found == 2 || has_index || weight >= 2 || table_has_numbers_next(in);
 }
 
 static cantle_status skip_header(edge_reader *reader)
@@ -115,7 +126,14 @@ static cantle_status skip_header(edge_reader *reader)
         !(reader->graph->flags & (CANTLE_GRAPH_REVERSE | CANTLE_GRAPH_UNDIRECTED)))
         text_warn_once(&in->text, WARN_OF_DIRECTION, "edges run from '%.*s' to '%.*s' unless you ask for the reverse",
                        SHOWN(from), SHOWN(to));
-    return table_next(in);
+    reader->has_header = true;
+    TRY(table_next(in));
+    if (in->count == in->width + 1)
+        log_line(&in->text.options, CANTLE_LOG_WARNING,
+                 "%s: the header has one field fewer than the first edge; if lines begin with a row's name, save them "
+                 "without it",
+                 in->text.label);
+    return CANTLE_OK;
 }
 
 cantle_status read_edge_list(table *in, graph_draft *graph)

@@ -54,13 +54,33 @@ cantle_status cantle_graph_read_labels(cantle_graph *graph, const char *path, co
     return status;
 }
 
+/* A line that is one of the graph's ids is one field, whatever it holds. */
+static cantle_status next_weight(table *in, const cantle_graph *graph)
+{
+    TRY(table_next(in));
+    if (in->count > 1 && graph_find_node(graph, in->line) != NAME_UNKNOWN) {
+        in->field[0] = in->line;
+        in->count = 1;
+    }
+    return CANTLE_OK;
+}
+
+static cantle_status skip_header(table *in, const cantle_graph *graph)
+{
+    if (!in->count || graph_find_node(graph, in->field[0]) != NAME_UNKNOWN ||
+        (in->count > 1 ? is_number(in->field[1]) : !is_heading(in->field[0])))
+        return CANTLE_OK;
+    if (!is_heading(in->field[0]))
+        text_warn_once(&in->text, 0, "the graph has no node '%.*s', so the line is taken as a header",
+                       SHOWN(in->field[0]));
+    return next_weight(in, graph);
+}
+
 static cantle_status take_weights(table *in, const cantle_graph *graph, double *weights)
 {
     double sum = 0;
-    TRY(table_next(in));
-    if (in->count && graph_find_node(graph, in->field[0]) == NAME_UNKNOWN &&
-        (in->count > 1 ? !is_number(in->field[1]) : is_heading(in->field[0])))
-        TRY(table_next(in));
+    TRY(next_weight(in, graph));
+    TRY(skip_header(in, graph));
     while (in->count) {
         int32_t node = graph_find_node(graph, in->field[0]);
         double weight = 1;
@@ -74,7 +94,7 @@ static cantle_status take_weights(table *in, const cantle_graph *graph, double *
         sum += weight;
         if (isinf(sum))
             return TEXT_FAIL(&in->text, "the sum of the weights overflows");
-        TRY(table_next(in));
+        TRY(next_weight(in, graph));
     }
     return sum > 0 ? CANTLE_OK
                    : FAIL(in->text.error, CANTLE_BAD_INPUT, "%s: no node has a weight above 0", in->text.label);

@@ -28,8 +28,9 @@ bool is_number(span word)
 
 bool is_heading(span word)
 {
-    static const char *const stems[] = {"source", "target", "from", "to",     "src",   "dst", "dest", "destination",
-                                        "citing", "cited",  "node", "vertex", "start", "end", "id",   "origin"};
+    static const char *const stems[] = {"source", "target",      "from",   "to",     "src",    "dst",
+                                        "dest",   "destination", "citing", "cited",  "node",   "vertex",
+                                        "start",  "end",         "id",     "origin", ":start", ":end"};
     static const char *const endings[] = {"", "1", "2", "_1", "_2", "id", "_id", " id", "node", "_node", "nodeid"};
     for (size_t k = 0; k < sizeof stems / sizeof *stems; k++) {
         size_t size = strlen(stems[k]);
@@ -50,16 +51,33 @@ static bool has_content(span line)
     return k < line.size && line.text[0] != '#' && line.text[0] != '%';
 }
 
-static bool holds_only_numbers(span line)
+static bool holds_only_numbers(span line, char separator)
 {
-    for (size_t k = 0; k < line.size; k++)
-        if (!is_digit(line.text[k]) && !is_blank(line.text[k]) && !strchr(".+-eE", line.text[k]))
+    for (size_t k = 0; k < line.size; k++) {
+        char c = line.text[k];
+        if (!is_digit(c) && !is_blank(c) && c != separator && !strchr(".+-eE", c))
             return false;
+    }
     return true;
 }
 
-/* A tab if there is one. Otherwise what follows a leading number, or else the first comma or semicolon. */
-static char find_separator(span line)
+/* Any blanks part numbers, but in a table of over two columns a further tab marks an empty field. */
+static bool is_loose_numbers(const table *in, span line)
+{
+    if (!holds_only_numbers(line, ' '))
+        return false;
+    int numbers = 0;
+    bool has_gap = false;
+    for (size_t k = 0; k < line.size; k++) {
+        numbers += !is_blank(line.text[k]) && (k == 0 || is_blank(line.text[k - 1]));
+        has_gap |= line.text[k] == '\t' && (k == 0 || line.text[k - 1] == '\t');
+    }
+    return !has_gap || (numbers <= 2 && in->width <= 2);
+}
+
+/* A tab if there is one, or else the first comma or semicolon. A blank after a leading number comes before those if
+ * a label or another number follows. */
+static char find_separator(span line, bool holds_text)
 {
     if (memchr(line.text, '\t', line.size))
         return '\t';
@@ -72,8 +90,9 @@ static char find_separator(span line)
         quoted ^= c == '"';
         if (!quoted && (c == ',' || c == ';'))
             return c;
-        if (after_number && c != ' ')
+        if (after_number && c != ' ' && (holds_text || is_digit(c)))
             break;
+        after_number &= c == ' ';
     }
     return ' ';
 }
@@ -127,13 +146,20 @@ static span without_remark(span line)
     return is_remark ? span_trimmed(span_between(line.text, mark)) : line;
 }
 
+bool has_remark(span word)
+{
+    return without_remark(word).size < word.size;
+}
+
 static void split_fields(table *in, span line)
 {
-    if (!in->holds_text)
-        line = without_remark(line);
+    span before_remark = in->holds_text ? line : without_remark(line);
     if (!in->separator)
-        in->separator = find_separator(line);
-    char separator = in->separator == ' ' || holds_only_numbers(line) ? ' ' : in->separator;
+        in->separator = find_separator(before_remark, in->holds_text);
+    if (before_remark.size < line.size && (in->separator == ' ' || holds_only_numbers(before_remark, in->separator)))
+        line = before_remark; /* elsewhere the mark is part of an id */
+    in->line = line;
+    char separator = in->separator == ' ' || is_loose_numbers(in, line) ? ' ' : in->separator;
     const char *at = line.text, *end = line.text + line.size;
     for (in->count = 0;; at += separator != ' ') {
         at = skip_padding(at, end, separator);
@@ -151,7 +177,8 @@ static void split_fields(table *in, span line)
 static span trimmed(const table *in, span line)
 {
     span inner = span_trimmed(line);
-    bool empty_first = in->separator == '\t' && has_content(inner) && line.text[0] == '\t';
+    bool empty_first = has_content(inner) && line.text[0] == '\t' &&
+                       (in->separator ? in->separator == '\t' : memchr(inner.text, '\t', inner.size) != NULL);
     return empty_first ? span_between(line.text, inner.text + inner.size) : inner;
 }
 
@@ -164,6 +191,7 @@ cantle_status table_next(table *in)
             return CANTLE_OK;
         if (has_content(line = trimmed(in, line))) {
             split_fields(in, line);
+            in->width = in->width ? in->width : in->count;
             return CANTLE_OK;
         }
     }

@@ -13,6 +13,8 @@ typedef struct {
     bool ends_in_text; /* the second field is the rest of the line */
     char separator;    /* 0 until a line shows it; ' ' for any blanks */
     int count;         /* of the line's fields; 0 at the end */
+    int width;         /* the first line's count */
+    span line;
     span field[TABLE_FIELDS];
 } table;
 
@@ -26,6 +28,8 @@ cantle_status table_next(table *in);
 bool table_has_numbers_next(const table *in);
 
 bool is_number(span word);
+/* Whether it holds a '#' between blanks. */
+bool has_remark(span word);
 /* Whether it is one of the usual headings of a column of nodes. */
 bool is_heading(span word);
 

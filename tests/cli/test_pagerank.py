@@ -31,6 +31,10 @@ class PageRank(ProgramTest):
             "\ufeffSource,Target\r\n" + listed("{},{}\r\n") + ",\r\n",
             "paper;reference\n" + listed('"{}"; "{}"\n'),
             ",source,target\n" + listed("7,{},{}\n"),
+            "\tsource\ttarget\n" + listed("7\t{}\t{}\n"),
+            ",u,v\n" + listed("7,{},{}\n"),
+            listed("\t{}\t\t{}\n"),
+            listed("{},{} # remark\n"),
             "id,weight,src,dst\n" + listed("7,2,{},{}\n"),
         ):
             with self.subTest(content):
@@ -39,6 +43,24 @@ class PageRank(ProgramTest):
     def test_ids_are_the_users_own(self):
         for names in ["9", "10", "007", "7", str(2**70), "0"], ["Zoë", "a, b", "W42", "x y", "#1", "1"]:
             self.assert_scores(self.scores(listed('"{}","{}"\n', names)), names)
+
+    def test_ids_with_blanks_need_no_quotes(self):
+        names = ["12 Monkeys", "Toy Story", "Room # 1", "Room # 2", "x", "y"]
+        self.assert_scores(self.scores(listed("{},{}\n", names)), names)
+        flags = "--damping", "0", "--personalize", self.write("p", "New York\nBoston\n")
+        found = self.scores("New York,Boston\nBoston,LA\n", *flags)
+        self.assert_scores(found, ["New York", "Boston", "LA"], [0.5, 0.5, 0])
+
+    def test_a_doubtful_reading_has_a_warning(self):
+        for content, warning, *flags in (
+            ("node1 node2\nnode2 node3\n", "'node2' looks like the headings"),
+            ('"from" "to"\n"1" "a" "b"\n', "one field fewer"),
+            ("a,b # remark\n", "'b # remark' is taken as one id"),
+            ("a,b,1,5\n", "and the weight are ignored", "--weighted"),
+            ("a,b\n", "no node 'Now'", "--personalize", self.write("p", "Now York\na\n")),
+        ):
+            done = self.cantle("pagerank", self.write("g", content), "--quiet", *flags, *ON_CPU)
+            self.assertIn(warning, done.stderr)
 
     @unittest.skipUnless(UNPACKS, "needs libarchive")
     def test_compressed(self):
@@ -87,6 +109,8 @@ class PageRank(ProgramTest):
         for content, cause, *flags in (
             ("# c\n1 2\n3\n", "g:3: an edge needs two ids"),
             ("1,2\n,3\n", "g:2: an id is empty"),
+            ("from\tto\tyear\n1\t2\t2001\n3\t\t2005\n", "g:3: an id is empty"),
+            ("1\t3\t\t2005\n", "g:1: the weight ''", "--weighted"),
             ("id,from,to\n1,2\n", "g:2: the header puts an id in field 3"),
             ("a,b\nc,d, jr\n", "g:2: the line has 3 fields"),
             ("1 2 1\n2 3\n", "g:2: a weighted edge needs its weight", "--weighted"),
