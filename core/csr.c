@@ -3,6 +3,9 @@
 #include "core/error.h"
 #include "core/parallel.h"
 
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 bool csr_allocate_as(pool *owner, int32_t rows, int32_t cols, int64_t nnz, bool valued, csr *out)
@@ -130,5 +133,22 @@ cantle_status csr_transpose(const csr *a, int threads, pool *owner, csr *out, ca
     place_shares(a->cols, parts, threads, counts, out->start);
     scatter_entries(a, parts, threads, counts, out);
     pool_drop(owner, counts);
+    return CANTLE_OK;
+}
+
+cantle_status check_range(double value, cantle_type precision, int64_t row, cantle_error *error)
+{
+    if (fabs(value) <= (precision == CANTLE_FP64 ? DBL_MAX : FLT_MAX))
+        return CANTLE_OK;
+    return FAIL(error, CANTLE_BAD_INPUT, "row %" PRId64 " (counting from 0) needs the number %g, which %s cannot hold",
+                row, value, precision == CANTLE_FP64 ? "fp64" : "fp32");
+}
+
+cantle_status csr_check_range(const csr *a, cantle_type precision, cantle_error *error)
+{
+    for (int32_t row = 0; precision != CANTLE_FP64 && a->value && row < a->rows; row++)
+        for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
+            if (fabs(a->value[k]) > FLT_MAX)
+                return check_range(a->value[k], precision, row, error);
     return CANTLE_OK;
 }

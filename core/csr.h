@@ -55,4 +55,9 @@ int32_t csr_share_start(const csr *a, int part, int parts);
 /* y = Ax, each row summed in order. */
 void csr_multiply(const csr *a, const double *x, double *y, int threads);
 
+/* Fails unless a finite value stays finite in `precision`. `row` is for the message. */
+cantle_status check_range(double value, cantle_type precision, int64_t row, cantle_error *error);
+/* The same for every entry. */
+cantle_status csr_check_range(const csr *a, cantle_type precision, cantle_error *error);
+
 #endif

@@ -57,7 +57,8 @@ static cantle_status read_qualifiers(const matrix_reader *in, const span *word)
     if (span_is(word[2], "complex"))
         return TEXT_FAIL(in->text, "the matrix is complex, and only real ones can be read");
     matrix->is_pattern = span_is(word[2], "pattern");
-    if (!matrix->is_pattern && !span_is(word[2], "real") && !span_is(word[2], "double") && !span_is(word[2], "integer"))
+    if (!matrix->is_pattern && !span_is(word[2], "real") && !span_is(word[2], "double") &&
+        !span_is(word[2], "integer") && !span_is(word[2], "unsigned-integer"))
         return TEXT_FAIL(in->text, "the field must be real, integer or pattern, not '%.*s'", SHOWN(word[2]));
     if (matrix->is_pattern && matrix->is_array)
         return TEXT_FAIL(in->text, "an array cannot be a pattern");

@@ -40,6 +40,7 @@ static cantle_status copy_arrays(cantle_matrix *a, const cantle_sparse *arrays, 
     cantle_type precision = CANTLE_FP64;
     TRY(device_precision(a->device, wanted, &precision, error));
     TRY(import_entries(a, arrays, &a->host, &a->entries, error));
+    TRY(csr_check_range(&a->entries, precision, error));
     matrix_source source = source_of(&a->entries);
     return layout_choose(a->device, &source, a->wanted, precision, &a->layout, error);
 }
@@ -179,6 +180,7 @@ static cantle_status take_values(cantle_matrix *a, const csr *renewed, cantle_er
 {
     if (!same_pattern(&a->entries, renewed))
         return FAIL(error, CANTLE_BAD_INPUT, "the new values must lie on the matrix's own pattern, zeros included");
+    TRY(csr_check_range(renewed, a->info.precision, error));
     matrix_source source = source_of(renewed);
     TRY(layout_refill(&a->layout, &source, error));
     memcpy(a->entries.value, renewed->value, (size_t)csr_nnz(renewed) * sizeof *renewed->value);

@@ -72,7 +72,7 @@ def pagerank(
         ranker = _create(queue, graph, watch, needs=queue)
         if weights is not None:
             _personalize(ranker, weights)
-        _run(ranker, damping, tol, iteration_limit, byref(ranking))
+        _run(ranker, damping, tol, int(iteration_limit), byref(ranking))
     found = ranking.contents
     if tol > 0 and not found.converged:
         warn(f"PageRank's residual is {found.residual:.1e} after {found.iterations} iterations, above tol")

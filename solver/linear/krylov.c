@@ -14,7 +14,9 @@ enum {
     WORK_BETWEEN_LOOKS = 1 << 24,
     /* CG and BiCGStab may wander for long before they fall. */
     LEAST_PATIENCE = 100,
-    MOST_PATIENCE = 5000
+    MOST_PATIENCE = 5000,
+    /* CG lowers the error at every step, however long its residual stays up. */
+    CG_PATIENCE_FACTOR = 10
 };
 
 static const double PROGRESS = 0.99; /* a residual that does not fall to this share has stagnated */
@@ -162,6 +164,14 @@ static int64_t queue_iterations(cantle_krylov *k, int64_t done, int64_t most)
     return done;
 }
 
+static int64_t patience_of(const cantle_krylov *k)
+{
+    int64_t usual = min_int(LEAST_PATIENCE + 2 * k->a->all_rows, MOST_PATIENCE), limit = k->options.iteration_limit;
+    if (k->options.krylov != KRYLOV_CG)
+        return usual;
+    return limit < INT64_MAX ? limit : CG_PATIENCE_FACTOR * usual;
+}
+
 /* Leaves a correction that should shrink the residual to `target` times itself. */
 static cantle_status run_cycle(cantle_krylov *k, double target, double deadline, bool *broke, cantle_error *error)
 {
@@ -170,7 +180,7 @@ static cantle_status run_cycle(cantle_krylov *k, double target, double deadline,
     queue_stage(k, STAGE_START);
     device_fill(device, k->correction, 0);
     int64_t most = min_int(k->longest_cycle, k->options.iteration_limit - k->result.iterations);
-    int64_t patience = min_int(LEAST_PATIENCE + 2 * k->a->all_rows, MOST_PATIENCE), done = 0, done_at_best = 0;
+    int64_t patience = patience_of(k), done = 0, done_at_best = 0;
     double seen[KRYLOV_ESTIMATE + 1], best = 1;
     do {
         done = queue_iterations(k, done, most);
@@ -179,7 +189,7 @@ static cantle_status run_cycle(cantle_krylov *k, double target, double deadline,
         TRY(group_status(k->a->group, error));
         if (seen[KRYLOV_ESTIMATE] < PROGRESS * best)
             best = seen[KRYLOV_ESTIMATE], done_at_best = done;
-    } while (seen[KRYLOV_STATE] == KRYLOV_RUNNING && done < most && done <= 2 * done_at_best + patience &&
+    } while (seen[KRYLOV_STATE] == KRYLOV_RUNNING && done < most && done - 2 * done_at_best <= patience &&
              !must_stop(k, done, deadline));
     if (k->method->finish)
         k->method->finish(k, (int64_t)seen[KRYLOV_STEPS]);

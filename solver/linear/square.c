@@ -7,9 +7,7 @@
 #include "core/sparse_import.h"
 #include <cantle/linear.h>
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 
 cantle_status import_square(const cantle_sparse *arrays, int threads, pool *owner, csr *out, cantle_error *error)
 {
@@ -18,14 +16,6 @@ cantle_status import_square(const cantle_sparse *arrays, int threads, pool *owne
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix must be square, not %" PRId64 " x %" PRId64, arrays->rows,
                     arrays->cols);
     return sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, threads, owner, out, error);
-}
-
-cantle_status check_range(double value, cantle_type precision, int64_t row, cantle_error *error)
-{
-    if (fabs(value) <= (precision == CANTLE_FP64 ? DBL_MAX : FLT_MAX))
-        return CANTLE_OK;
-    return FAIL(error, CANTLE_BAD_INPUT, "row %" PRId64 " (counting from 0) needs the number %g, which %s cannot hold",
-                row, value, precision == CANTLE_FP64 ? "fp64" : "fp32");
 }
 
 bool order_pattern(const csr *a, int64_t seeds, int32_t *order)

@@ -7,9 +7,6 @@
 /* As sparse_import by rows, keeping zeros. */
 cantle_status import_square(const cantle_sparse *arrays, int threads, pool *owner, csr *out, cantle_error *error);
 
-/* Fails unless a finite value stays finite in `precision`. `row` is for the message. */
-cantle_status check_range(double value, cantle_type precision, int64_t row, cantle_error *error);
-
 /* Fills `order` for a square pattern, as cantle_rcm does. False when memory ran out. */
 bool order_pattern(const csr *a, int64_t seeds, int32_t *order);
 

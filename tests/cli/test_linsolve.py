@@ -80,6 +80,17 @@ class Linsolve(ProgramTest):
             with self.subTest(flags):
                 self.assertEqual(self.solve(entries, b, *flags.split(), status=1)["status"], cause)
 
+    def test_cg_waits_for_a_residual_that_stays_up(self):
+        rows, band = 300, {-2: 1, -1: -4, 0: 6, 1: -4, 2: 1}
+        beam = [(i, i + d, value) for i in range(rows) for d, value in band.items() if 0 <= i + d < rows]
+        files = self.write("a.mtx", coordinates(beam, rows, rows)), "--rhs", self.write("b.mtx", array([1] * rows))
+        flags = "--krylov cg --preconditioner none --tol 1e-4".split()
+        self.assertEqual(self.report("linsolve", *files, *flags, *ON_CPU)["status"], "converged")
+
+    def test_scipys_unsigned_integers_are_read(self):
+        content = coordinates([(0, 0, 2)], 1, 1).replace("real", "unsigned-integer")
+        self.assertEqual(self.report("linsolve", self.write("a.mtx", content), *ON_CPU)["status"], "converged")
+
     def test_the_default_solution_is_ones_and_statistics_come_once(self):
         done = self.cantle("linsolve", self.write("a.mtx", coordinates(grid())), "--solution", "x.mtx", *ON_CPU)
         self.assert_close(map(float, self.read("x.mtx").splitlines()[2:]), [1] * ROWS, 1e-7)

@@ -68,3 +68,12 @@ def test_pagerank_is_the_fixed_point(backend, weighted):
 def test_pagerank_warns_when_it_stops_short():
     with pytest.warns(cantle.CantleWarning, match="after 2 iterations"):
         assert not cantle.pagerank(A[:20], iteration_limit=2).converged
+
+
+def test_a_value_that_fp32_cannot_hold_is_refused():
+    with pytest.raises(cantle.InputError, match="fp32 cannot hold"):
+        cantle.Matrix([[1e50]], precision="fp32")
+    a = cantle.Matrix([[2.0]], precision="fp32")
+    with pytest.raises(cantle.InputError, match="fp32 cannot hold"):
+        a.update([[1e50]])
+    assert a @ np.ones(1) == 2
