@@ -7,6 +7,7 @@ import pyomo.environ as pyo
 from pyomo.common.collections import Bunch
 from pyomo.core.base.suffix import active_import_suffix_generator
 from pyomo.core.expr.symbol_map import SymbolMap
+from pyomo.core.expr.visitor import identify_variables
 from pyomo.core.staleflag import StaleFlagManager
 from pyomo.network import Port
 from pyomo.opt import Solution, SolutionStatus, SolverResults, SolverStatus, TerminationCondition
@@ -62,6 +63,8 @@ class _Translation:
             rows.add(terms.linear_vars, terms.linear_coefs, (lower, upper))
         terms = _linear(0 if objective is None else objective.expr, objective)
         costs = zip(rows.columns(terms.linear_vars), terms.linear_coefs, strict=True)
+        for part in *self.constraints, *self.objectives:  # one whose coefficients are all 0 needs a value too
+            rows.columns(identify_variables(part.expr, include_fixed=False))
         self.variables = rows.variables
         bounds = [variable.bounds for variable in self.variables]
         self.model = rows.model(costs, bounds, terms.constant, self.sense == pyo.maximize)

@@ -82,3 +82,13 @@ def test_what_is_not_linear_is_refused():
     model.choice = pyo.SOSConstraint(var=model.x, sos=1)
     with pytest.raises(ValueError, match="SOSConstraint"):
         solve(model)
+
+
+def test_a_variable_whose_coefficient_is_zero_gets_a_value():
+    model = pyo.ConcreteModel()
+    model.x, model.w = pyo.Var(bounds=(0, 3)), pyo.Var(bounds=(1, 2))
+    model.price = pyo.Param(initialize=0, mutable=True)
+    model.profit = pyo.Objective(expr=model.x + model.price * model.w, sense=pyo.maximize)
+    solve(model)
+    assert 1 <= model.w.value <= 2
+    assert pyo.value(model.profit) == approx(3)
