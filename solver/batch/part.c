@@ -79,6 +79,9 @@ static void try_start(part *p, member *m, const stage *s)
     }
     if (has_crossed_bounds(&m->lp) && make_room(p, m) && settle_crossed_bounds(&m->r, NULL) != CANTLE_OK)
         p->out_of_memory = true;
+    if (!m->r.ended && has_endless_column(&m->lp) && make_room(p, m) &&
+        settle_endless_columns(&m->r, NULL) != CANTLE_OK)
+        p->out_of_memory = true;
     if (!m->r.ended && has_start(j) && make_room(p, m))
         offer_start(&m->r, &s->point);
     if (!m->r.has_best)

@@ -136,6 +136,25 @@ static cantle_status follow_placement(run *r, const stage *s, cantle_error *erro
     return r->ended ? CANTLE_OK : load_stage(r, s, &pace, error);
 }
 
+/* Refinement gives a point more digits than fp32 has, but not a ray. */
+static cantle_status act_on_stall(run *r, const stage *s, cantle_error *error)
+{
+    if (!r->settings.refined || group_any(r->group, !r->device->traits.has_fp64)) {
+        end_run(r, CANTLE_NUMERICAL_ERROR);
+        return CANTLE_OK;
+    }
+    TRY(offer_engine_points(r, s, error));
+    if (r->ended)
+        return CANTLE_OK;
+    log_line(r->options, CANTLE_LOG_INFO, "Iterations in fp32 have stalled; going on in fp64");
+    TRY(pdhg_best_point(r->solver->engine, &s->point, error));
+    solver_drop_engine(r->solver);
+    r->settings.precision = CANTLE_FP64;
+    r->settings.refined = false;
+    r->left_fp32 = true;
+    return load_stage(r, s, NULL, error);
+}
+
 static bool polish_is_due(const run *r, const schedule *plan)
 {
     return r->options->polish == SWITCH_ON && r->iterations >= plan->next_polish &&
@@ -152,13 +171,13 @@ static cantle_status act_on_check(run *r, const stage *s, schedule *plan, cantle
         TRY(save_checkpoint(r, s, error));
     if (r->ended || plan->given_up)
         return CANTLE_OK;
-    if (engine_state(r)->stalled) {
-        end_run(r, CANTLE_NUMERICAL_ERROR);
-    } else if (polish_is_due(r, plan)) {
+    if (engine_state(r)->stalled)
+        return act_on_stall(r, s, error);
+    if (polish_is_due(r, plan)) {
         plan->next_polish = 2 * r->iterations;
         return polish(r, s, error);
     }
-    return r->ended ? CANTLE_OK : follow_placement(r, s, error);
+    return follow_placement(r, s, error);
 }
 
 static bool end_at_limit(run *r)

@@ -163,5 +163,7 @@ void report_outcome(const run *r)
         log_line(r->options, CANTLE_LOG_WARNING, "%s",
                  run_precision(r) == PRECISION_FP32
                      ? "fp32 cannot reach this tolerance on this model; the precisions 'mixed' and 'fp64' may"
+                 : r->settings.refined
+                     ? "iterations in fp32 have stalled; a device with fp64, or the CPU, may get further"
                      : "the iterates overflow; the model's numbers span too wide a range");
 }

@@ -188,37 +188,6 @@ static cantle_status solve_presolved(run *r, cantle_error *error)
     return CANTLE_OK;
 }
 
-static int32_t find_crossed(const double *lower, const double *upper, int32_t count)
-{
-    for (int32_t k = 0; k < count; k++)
-        if (lower[k] > upper[k])
-            return k;
-    return -1;
-}
-
-bool has_crossed_bounds(const lp_problem *lp)
-{
-    return find_crossed(lp->row_lower, lp->row_upper, lp->rows) >= 0 ||
-           find_crossed(lp->col_lower, lp->col_upper, lp->cols) >= 0;
-}
-
-/* Crossed bounds are their own proof, and come with a ray of zeros. */
-cantle_status settle_crossed_bounds(run *r, cantle_error *error)
-{
-    const lp_problem *lp = r->lp;
-    int32_t row = find_crossed(lp->row_lower, lp->row_upper, lp->rows);
-    int32_t col = find_crossed(lp->col_lower, lp->col_upper, lp->cols);
-    bool crossed = row >= 0 || col >= 0;
-    if (!group_any(r->group, crossed))
-        return CANTLE_OK;
-    if (crossed)
-        report_crossed_bounds(r, row < 0 ? COLUMNS : ROWS, row < 0 ? col : row);
-    r->best.figures = judge_point(lp, &r->goal, &r->best.point, r->best.reduced_costs, r->threads);
-    r->ray = POOL_ZEROS(&r->memory, double, lp->rows);
-    end_run(r, CANTLE_PRIMAL_INFEASIBLE);
-    return r->ray ? CANTLE_OK : OUT_OF_MEMORY(error, "a ray");
-}
-
 lp_goal goal_for(const cantle_options *options, const lp_problem *lp)
 {
     lp_goal goal;
@@ -277,6 +246,8 @@ static cantle_status solve(run *r, cantle_error *error)
 {
     TRY(prepare(r, error));
     TRY(settle_crossed_bounds(r, error));
+    if (!r->ended && !r->solver->in_blocks) /* a rank lacks the bounds of other ranks' rows */
+        TRY(settle_endless_columns(r, error));
     if (!r->ended && r->solver->start.x)
         offer_start(r, &r->solver->start);
     if (!r->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks)
@@ -309,6 +280,8 @@ static cantle_status run_solver(cantle_solver *solver, cantle_result **out, cant
         report_outcome(&r);
         status = make_result(&r, r.outcome, out, error);
     }
+    if (r.left_fp32)
+        solver_drop_engine(solver);
     pool_release(&r.memory);
     return status;
 }

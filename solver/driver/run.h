@@ -31,6 +31,7 @@ typedef struct {
 
     cantle_device *device;
     pdhg_settings settings;
+    bool left_fp32; /* a mixed run that stalled has gone on in fp64 */
     bool ended;
     cantle_outcome outcome; /* once it has ended */
     bool interrupted;
@@ -68,7 +69,7 @@ static inline double run_seconds(const run *r)
 
 static inline precision_choice run_precision(const run *r)
 {
-    return r->settings.refined                    ? PRECISION_MIXED
+    return r->settings.refined || r->left_fp32    ? PRECISION_MIXED
            : r->settings.precision == CANTLE_FP32 ? PRECISION_FP32
                                                   : PRECISION_FP64;
 }
@@ -84,9 +85,6 @@ lp_goal goal_for(const cantle_options *options, const lp_problem *lp);
 cantle_status settings_for(const run *r, const cantle_device *device, pdhg_settings *out, cantle_error *error);
 /* Makes room for the best point and for one on trial. */
 cantle_status allocate_verdicts(run *r, cantle_error *error);
-bool has_crossed_bounds(const lp_problem *lp);
-/* Ends the run if there are any. */
-cantle_status settle_crossed_bounds(run *r, cantle_error *error);
 /* A column with no entries goes straight to its best bound, however far that is. */
 void settle_empty_columns(const lp_problem *lp, double *x);
 /* As offer_point, but a start that overflows is not kept. */
@@ -96,6 +94,12 @@ bool run_should_stop(void *user);
 bool checkpoint_is_due(const run *r);
 /* Makes sure of an engine for the stage on the device that suits it now, and loads the stage's point. */
 cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_error *error);
+
+/* plain_proofs.c. Each `settle` ends the run if the LP has what it looks for. */
+bool has_crossed_bounds(const lp_problem *lp);
+cantle_status settle_crossed_bounds(run *r, cantle_error *error);
+bool has_endless_column(const lp_problem *lp);
+cantle_status settle_endless_columns(run *r, cantle_error *error);
 
 /* answer.c */
 /* Carries the stage's point to the caller's LP, keeps it if it is the best so far, and ends the run if it is optimal.

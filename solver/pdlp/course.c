@@ -89,11 +89,11 @@ static bool has_stalled(const pdhg_course *c)
 {
     if (c->divergences > MAX_DIVERGENCES)
         return true;
-    if (c->settings->precision == CANTLE_FP64 || c->settings->refined)
+    if (c->settings->precision == CANTLE_FP64)
         return false;
     int64_t now = c->state.pace.iterations, last_gain = c->state.pace.last_gain;
-    return step_is_within(c, ROUNDING_SHARE) ? now > 2 * last_gain + PATIENCE_IN_ROUNDING
-                                             : now > 10 * last_gain + PATIENCE;
+    bool out_of_digits = !c->settings->refined && step_is_within(c, ROUNDING_SHARE);
+    return out_of_digits ? now > 2 * last_gain + PATIENCE_IN_ROUNDING : now > 10 * last_gain + PATIENCE;
 }
 
 bool conclude_check(pdhg_course *c)

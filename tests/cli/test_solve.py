@@ -23,6 +23,26 @@ class Solve(ProgramTest):
         self.assertNotEqual(loud.stderr, "")
         self.assertEqual([quiet.stdout, quiet.stderr], [loud.stdout, ""])
 
+    def test_a_cheap_column_that_nothing_stops_is_a_ray(self):
+        text = "Maximize\n 0.002 x - 3000 y\nSubject To\n x + y + z >= 5\nBounds\n 0.001 <= y <= 0.003\nEnd\n"
+        for flags in [], ["--presolve", "off"], ["--reusable", "on"]:
+            report = self.report("solve", self.write("m.lp", text), "--solution", "s.json", *flags)
+            self.assertEqual([report["status"], report["iterations"]], ["dual_infeasible", 0])
+            self.assertEqual(self.load("s.json")["primal_ray"], [1, 0, 0])
+
+    def test_mixed_precision_finds_a_ray_that_fp32_cannot_resolve(self):
+        rows = " b - 3 c >= -1e30\n a - 3 b = 6\n -2 c <= -2\n"
+        text = f"Minimize\n a + 2 b - 2 c + 2\nSubject To\n{rows}Bounds\n a free\n b free\n c = 2\nEnd\n"
+        flags = "--precision mixed --backend cpu --iteration-limit 2000000".split()
+        report = self.report("solve", self.write("m.lp", text), *flags)
+        self.assertEqual([report["status"], report["precision"]], ["dual_infeasible", "mixed"])
+
+    def test_a_formula_read_as_a_name_has_a_warning(self):
+        for row, name in ("2(x + y) <= 4", "'(x'"), ("x + y; <= 4", "'y;'"), ("x + y(1) <= 4", None):
+            model = self.write("m.lp", f"Minimize\n x\nSubject To\n {row}\nEnd\n")
+            log = self.cantle("solve", model, "--quiet").stderr
+            self.assertIn(name, log) if name else self.assertEqual(log, "")
+
     def test_every_device_here_gives_the_answer(self):
         for device in self.report("devices"):
             if device["available"]:

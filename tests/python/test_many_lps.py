@@ -163,3 +163,9 @@ def test_benders_example_reaches_the_whole_lps_optimum(source, capsys):
 def test_benchmarks_run(source, script, flags, expected):
     command = [sys.executable, source / "bench" / script, source / "examples/bakery.mps", *flags]
     assert expected in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_member_with_a_cheap_column_that_nothing_stops_is_unbounded():
+    costs, bounds = [[-0.002, 3000], [0.002, 3000]], [(0, None), (0.001, 0.003)]
+    results = cantle.linprog_batch(costs, A_ub=[[0, 1]], b_ub=[1], bounds=bounds, options={"criterion": "norm"})
+    assert [result.status for result in results] == [3, 0]

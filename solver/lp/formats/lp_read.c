@@ -394,6 +394,23 @@ static void warn_of_negative_uppers(const model_draft *draft)
                  draft->text->label, count);
 }
 
+static bool looks_like_a_formula(const char *name)
+{
+    return !strchr(name, '(') != !strchr(name, ')') || span_ends_with((span){name, strlen(name)}, ";");
+}
+
+static void warn_of_formulas(const text_reader *text, const cantle_lp *lp)
+{
+    int64_t col = 0;
+    while (col < lp->matrix.cols && !looks_like_a_formula(lp->col_names[col]))
+        col++;
+    if (col < lp->matrix.cols)
+        log_line(&text->options, CANTLE_LOG_WARNING,
+                 "%s: '%.100s' is read as a column's name, since the format has no brackets round sums and no ';' at "
+                 "the ends of rows",
+                 text->label, lp->col_names[col]);
+}
+
 cantle_status lp_read(text_reader *text, cantle_model *model)
 {
     lp_reader lp = {.draft = draft_begin(text, model, IMPORT_BY_ROWS), .in_objective = true};
@@ -410,5 +427,7 @@ cantle_status lp_read(text_reader *text, cantle_model *model)
         free_omitted_lowers(&lp.draft);
     else
         warn_of_negative_uppers(&lp.draft);
-    return draft_finish(&lp.draft);
+    TRY(draft_finish(&lp.draft));
+    warn_of_formulas(text, &model->lp);
+    return CANTLE_OK;
 }
