@@ -57,8 +57,6 @@ bool has_endless_column(const lp_problem *lp)
 cantle_status settle_endless_columns(run *r, cantle_error *error)
 {
     const lp_problem *lp = r->lp;
-    if (!group_any(r->group, has_endless_column(lp)))
-        return CANTLE_OK;
     double *ray = POOL_ZEROS(&r->memory, double, lp->cols);
     if (!ray)
         return OUT_OF_MEMORY(error, "a ray");

@@ -242,18 +242,47 @@ void offer_start(run *r, const lp_point *start)
         log_line(r->options, CANTLE_LOG_WARNING, "the start is so large that its residuals overflow; it is not used");
 }
 
-static cantle_status solve(run *r, cantle_error *error)
+static cantle_status solve_in_stages(run *r, cantle_error *error)
 {
-    TRY(prepare(r, error));
-    TRY(settle_crossed_bounds(r, error));
-    if (!r->ended && !r->solver->in_blocks) /* a rank lacks the bounds of other ranks' rows */
-        TRY(settle_endless_columns(r, error));
     if (!r->ended && r->solver->start.x)
         offer_start(r, &r->solver->start);
     if (!r->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks)
         TRY(solve_presolved(r, error));
-    if (!r->ended)
-        TRY(solve_stage(r, NULL, 0, error));
+    return r->ended ? CANTLE_OK : solve_stage(r, NULL, 0, error);
+}
+
+/* The LP has no optimum. That its rows have no solution would be the more useful news, so they are first solved with
+ * no costs. */
+static cantle_status solve_endless(run *r, cantle_error *error)
+{
+    const lp_problem *own = r->lp;
+    lp_problem costless = *own;
+    if (!(costless.cost = POOL_ZEROS(&r->memory, double, own->cols)))
+        return OUT_OF_MEMORY(error, "the costs");
+    solver_drop_setup(r->solver);
+    r->lp = &costless;
+    r->next_checkpoint = INFINITY;
+    cantle_status status = solve_in_stages(r, error);
+    r->lp = own;
+    solver_drop_setup(r->solver);
+    r->solver->start_weight = 0;
+    TRY(status);
+    if (r->outcome == CANTLE_PRIMAL_INFEASIBLE) {
+        r->best.figures = judge_point(own, &r->goal, &r->best.point, r->best.reduced_costs, r->threads);
+        return CANTLE_OK;
+    }
+    r->ended = false;
+    return settle_endless_columns(r, error);
+}
+
+static cantle_status solve(run *r, cantle_error *error)
+{
+    TRY(prepare(r, error));
+    TRY(settle_crossed_bounds(r, error));
+    /* In blocks, a rank lacks the bounds of other ranks' rows. */
+    if (!r->ended && !r->solver->in_blocks && group_any(r->group, has_endless_column(r->lp)))
+        TRY(solve_endless(r, error));
+    TRY(solve_in_stages(r, error));
     if (!r->device) /* a back end that was named must work even so */
         TRY(choose_device(r, r->lp, error));
     if (r->ray && r->outcome == CANTLE_PRIMAL_INFEASIBLE) /* the log multiplies it */

@@ -95,10 +95,12 @@ bool checkpoint_is_due(const run *r);
 /* Makes sure of an engine for the stage on the device that suits it now, and loads the stage's point. */
 cantle_status load_stage(run *r, const stage *s, const pdhg_pace *pace, cantle_error *error);
 
-/* plain_proofs.c. Each `settle` ends the run if the LP has what it looks for. */
+/* plain_proofs.c */
 bool has_crossed_bounds(const lp_problem *lp);
+/* Ends the run if there are any. */
 cantle_status settle_crossed_bounds(run *r, cantle_error *error);
 bool has_endless_column(const lp_problem *lp);
+/* For an LP that has one: ends the run with their ray. */
 cantle_status settle_endless_columns(run *r, cantle_error *error);
 
 /* answer.c */

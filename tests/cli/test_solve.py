@@ -27,8 +27,10 @@ class Solve(ProgramTest):
         text = "Maximize\n 0.002 x - 3000 y\nSubject To\n x + y + z >= 5\nBounds\n 0.001 <= y <= 0.003\nEnd\n"
         for flags in [], ["--presolve", "off"], ["--reusable", "on"]:
             report = self.report("solve", self.write("m.lp", text), "--solution", "s.json", *flags)
-            self.assertEqual([report["status"], report["iterations"]], ["dual_infeasible", 0])
+            self.assertEqual(report["status"], "dual_infeasible")
             self.assertEqual(self.load("s.json")["primal_ray"], [1, 0, 0])
+            both = self.write("m.lp", text.replace("Bounds", " y + z <= -1\nBounds"))
+            self.assertEqual(self.report("solve", both, *flags)["status"], "primal_infeasible")
 
     def test_mixed_precision_finds_a_ray_that_fp32_cannot_resolve(self):
         rows = " b - 3 c >= -1e30\n a - 3 b = 6\n -2 c <= -2\n"
