@@ -8,7 +8,8 @@ static const matrix_recipe LOOSE_LP = {"loose", 900, 1200, 0, 2, 2, 600, VALUES_
 
 static const cantle_outcome planted_outcomes[] = {[PLANT_OPTIMUM] = CANTLE_OPTIMAL,
                                                   [PLANT_INFEASIBLE] = CANTLE_PRIMAL_INFEASIBLE,
-                                                  [PLANT_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE};
+                                                  [PLANT_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE,
+                                                  [PLANT_PLAINLY_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE};
 
 static void solve_planted(const matrix_recipe *recipe, plant_kind kind, int seed, layout how, cantle_options options)
 {
@@ -27,7 +28,7 @@ static void solve_planted(const matrix_recipe *recipe, plant_kind kind, int seed
 static void gives_every_answer(void **state)
 {
     const matrix_recipe *recipes[] = {&TINY_LP, &SPARSE_LP, &MEDIUM_LP};
-    for (plant_kind kind = PLANT_OPTIMUM; kind <= PLANT_UNBOUNDED; kind++)
+    for (plant_kind kind = PLANT_OPTIMUM; kind <= PLANT_PLAINLY_UNBOUNDED; kind++)
         for (layout how = 0; how < LAYOUTS; how++)
             solve_planted(recipes[(kind + how + ranks) % 3], kind, ranks + (int)how, how,
                           options_of("tol=1e-7 %s", (const char *)*state));

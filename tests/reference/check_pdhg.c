@@ -208,6 +208,6 @@ cantle_status check_classic(suite *s, cantle_error *error)
 cantle_status check_rays(suite *s, cantle_error *error)
 {
     TRY(with_engine(s, &small_lp, PLANT_INFEASIBLE, METHOD_HALPERN, finds_dual_ray, error));
-    TRY(with_engine(s, &small_lp, PLANT_UNBOUNDED, METHOD_HALPERN, finds_primal_ray, error));
+    TRY(with_engine(s, &small_lp, PLANT_PLAINLY_UNBOUNDED, METHOD_HALPERN, finds_primal_ray, error));
     return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, finds_no_ray, error);
 }

@@ -108,6 +108,30 @@ static void make_unbounded(pool *owner, planted_lp *planted, const lp_vectors *v
     planted->point.x = ray;
 }
 
+static bool is_stopped(const lp_problem *lp, int32_t col, double move)
+{
+    bool stopped = isfinite(move > 0 ? lp->col_upper[col] : lp->col_lower[col]);
+    for (int64_t k = lp->by_col.start[col]; k < lp->by_col.start[col + 1]; k++)
+        stopped |= isfinite((move * lp->by_col.value[k] > 0 ? lp->row_upper : lp->row_lower)[lp->by_col.index[k]]);
+    return stopped;
+}
+
+/* Moves the ray's gain to a column that cannot make it alone, if there is one. */
+static void hide_ray(const lp_problem *lp, const double *ray, double *cost)
+{
+    int32_t carrier = 0;
+    while (carrier < lp->cols && (ray[carrier] == 0 || !is_stopped(lp, carrier, ray[carrier])))
+        carrier++;
+    if (carrier == lp->cols)
+        return;
+    double slope = 0;
+    for (int32_t j = 0; j < lp->cols; j++) {
+        cost[j] = j != carrier && is_stopped(lp, j, -cost[j]) ? cost[j] : 0;
+        slope += cost[j] * ray[j];
+    }
+    cost[carrier] = -fmax(slope + 1, 0) / ray[carrier];
+}
+
 planted_lp plant_lp(pool *owner, const matrix_recipe *recipe, plant_kind kind, uint64_t seed)
 {
     return plant_vectors(owner, random_matrix(owner, recipe, seed), kind, seed);
@@ -142,7 +166,9 @@ planted_lp plant_vectors(pool *owner, csr by_row, plant_kind kind, uint64_t seed
     }
     if (kind == PLANT_INFEASIBLE)
         make_infeasible(&planted, &v);
-    if (kind == PLANT_UNBOUNDED)
+    if (kind >= PLANT_UNBOUNDED)
         make_unbounded(owner, &planted, &v, &state);
+    if (kind == PLANT_UNBOUNDED && !owner->failed)
+        hide_ray(&planted.lp, planted.point.x, v.cost);
     return planted;
 }

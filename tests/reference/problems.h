@@ -17,7 +17,8 @@ typedef struct {
 double *random_vector(pool *owner, int64_t count, double low, double high, uint64_t *state);
 csr random_matrix(pool *owner, const matrix_recipe *recipe, uint64_t seed);
 
-typedef enum { PLANT_OPTIMUM, PLANT_INFEASIBLE, PLANT_UNBOUNDED } plant_kind;
+/* The last is unbounded too, but often along a single column, which the solver sees without iterating. */
+typedef enum { PLANT_OPTIMUM, PLANT_INFEASIBLE, PLANT_UNBOUNDED, PLANT_PLAINLY_UNBOUNDED } plant_kind;
 
 typedef struct {
     lp_problem lp;

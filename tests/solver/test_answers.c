@@ -7,7 +7,8 @@ enum { SEEDS = 30, FEW_SEEDS = 4 };
 
 static const cantle_outcome planted_outcomes[] = {[PLANT_OPTIMUM] = CANTLE_OPTIMAL,
                                                   [PLANT_INFEASIBLE] = CANTLE_PRIMAL_INFEASIBLE,
-                                                  [PLANT_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE};
+                                                  [PLANT_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE,
+                                                  [PLANT_PLAINLY_UNBOUNDED] = CANTLE_DUAL_INFEASIBLE};
 
 /* Every other LP is a maximisation, and each has an offset. */
 static void solve_planted(plant_kind kind, int seeds, const char *settings)
@@ -49,11 +50,12 @@ static void proves_planted_infeasibility(void **state)
 static void proves_planted_unboundedness(void **state)
 {
     solve_with_each_presolve(PLANT_UNBOUNDED);
+    solve_with_each_presolve(PLANT_PLAINLY_UNBOUNDED);
 }
 
 static void gives_every_answer(void **state)
 {
-    for (plant_kind kind = PLANT_OPTIMUM; kind <= PLANT_UNBOUNDED; kind++)
+    for (plant_kind kind = PLANT_OPTIMUM; kind <= PLANT_PLAINLY_UNBOUNDED; kind++)
         solve_planted(kind, FEW_SEEDS, *state);
 }
 #define WITH(settings) \
