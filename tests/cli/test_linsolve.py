@@ -84,7 +84,7 @@ class Linsolve(ProgramTest):
         rows, band = 300, {-2: 1, -1: -4, 0: 6, 1: -4, 2: 1}
         beam = [(i, i + d, value) for i in range(rows) for d, value in band.items() if 0 <= i + d < rows]
         files = self.write("a.mtx", coordinates(beam, rows, rows)), "--rhs", self.write("b.mtx", array([1] * rows))
-        flags = "--krylov cg --preconditioner none --tol 1e-4".split()
+        flags = ["--krylov", "cg", "--preconditioner", "none", "--tol", "1e-4"]
         self.assertEqual(self.report("linsolve", *files, *flags, *ON_CPU)["status"], "converged")
 
     def test_scipys_unsigned_integers_are_read(self):

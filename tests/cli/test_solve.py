@@ -35,7 +35,7 @@ class Solve(ProgramTest):
     def test_mixed_precision_finds_a_ray_that_fp32_cannot_resolve(self):
         rows = " b - 3 c >= -1e30\n a - 3 b = 6\n -2 c <= -2\n"
         text = f"Minimize\n a + 2 b - 2 c + 2\nSubject To\n{rows}Bounds\n a free\n b free\n c = 2\nEnd\n"
-        flags = "--precision mixed --backend cpu --iteration-limit 2000000".split()
+        flags = ["--precision", "mixed", "--backend", "cpu", "--iteration-limit", "2000000"]
         report = self.report("solve", self.write("m.lp", text), *flags)
         self.assertEqual([report["status"], report["precision"]], ["dual_infeasible", "mixed"])
 
