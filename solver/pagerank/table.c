@@ -34,9 +34,10 @@ bool is_heading(span word)
     static const char *const endings[] = {"", "1", "2", "_1", "_2", "id", "_id", " id", "node", "_node", "nodeid"};
     for (size_t k = 0; k < sizeof stems / sizeof *stems; k++) {
         size_t size = strlen(stems[k]);
-        for (size_t n = 0; word.size >= size && n < sizeof endings / sizeof *endings; n++)
-            if (span_is((span){word.text, size}, stems[k]) &&
-                span_is((span){word.text + size, word.size - size}, endings[n]))
+        if (word.size < size || !span_is((span){word.text, size}, stems[k]))
+            continue;
+        for (size_t n = 0; n < sizeof endings / sizeof *endings; n++)
+            if (span_is((span){word.text + size, word.size - size}, endings[n]))
                 return true;
     }
     return false;
@@ -61,18 +62,26 @@ static bool holds_only_numbers(span line, char separator)
     return true;
 }
 
+static bool has_empty_tab_field(span line)
+{
+    for (size_t k = 0; k < line.size; k++)
+        if (line.text[k] == '\t' && (k == 0 || line.text[k - 1] == '\t'))
+            return true;
+    return false;
+}
+
+static int count_words(span line)
+{
+    int words = 0;
+    for (size_t k = 0; k < line.size; k++)
+        words += !is_blank(line.text[k]) && (k == 0 || is_blank(line.text[k - 1]));
+    return words;
+}
+
 /* Any blanks part numbers, but in a table of over two columns a further tab marks an empty field. */
 static bool is_loose_numbers(const table *in, span line)
 {
-    if (!holds_only_numbers(line, ' '))
-        return false;
-    int numbers = 0;
-    bool has_gap = false;
-    for (size_t k = 0; k < line.size; k++) {
-        numbers += !is_blank(line.text[k]) && (k == 0 || is_blank(line.text[k - 1]));
-        has_gap |= line.text[k] == '\t' && (k == 0 || line.text[k - 1] == '\t');
-    }
-    return !has_gap || (numbers <= 2 && in->width <= 2);
+    return holds_only_numbers(line, ' ') && (!has_empty_tab_field(line) || (in->width <= 2 && count_words(line) <= 2));
 }
 
 /* A tab if there is one, or else the first comma or semicolon. A blank after a leading number comes before those if
