@@ -8,7 +8,8 @@ enum {
     SLICE_PACKS = SLICE_LANES / PACK_SIZE,
     CACHED_WORK = 1 << 17, /* a matrix with less needs no prefetching */
     CACHE_LINE = 64,
-    PREFETCH_LEAD = 2048
+    PREFETCH_LEAD = 2048,
+    DIAGONAL_FORM = 1 /* in a reader's form, beside the slice's own flags */
 };
 
 typedef struct {
@@ -67,11 +68,14 @@ FUNCTION int count_whole_steps(const slice_reader *r, int steps)
     return steps;
 }
 
+FUNCTION int index_size(uint32_t form)
+{
+    return form & DIAGONAL_FORM ? 0 : form & SLICE_WIDE ? 4 : 2;
+}
+
 FUNCTION int step_bytes(uint32_t form)
 {
-    return SLICE_LANES * ((form & SLICE_WIDE ? 4 : 2) + (form & SLICE_FULL    ? (int)sizeof(real)
-                                                         : form & SLICE_CODED ? 1
-                                                                              : 0));
+    return SLICE_LANES * (index_size(form) + (form & SLICE_FULL ? (int)sizeof(real) : form & SLICE_CODED ? 1 : 0));
 }
 
 /* A slice is read at two places at once, which a processor's own prefetcher follows badly. So each step asks for its
@@ -163,18 +167,44 @@ FUNCTION void fold_each_lane(const slice_reader *r, int fold, int steps, real *s
     }
 }
 
+/* A lane with no entry reads x all the same, and drops its term. */
+FUNCTION void fold_diagonals(const slice_reader *r, int fold, int steps, real *sums)
+{
+    real lanes[SLICE_LANES] __attribute__((aligned(CACHE_LINE))) = {0};
+    for (int step = 0; step < steps; step++) {
+        prefetch_for_step(r, step);
+        slice_diagonal diagonal = ((const slice_diagonal *)r->indices)[step];
+        const real *x = r->x + diagonal.column;
+        int first = step * SLICE_LANES;
+        if (diagonal.lanes == UINT32_MAX) {
+#pragma omp simd
+            for (int lane = 0; lane < SLICE_LANES; lane++)
+                lanes[lane] = fold_join(fold, lanes[lane], fold_term(fold, value_at(r, first + lane), x[lane]));
+            continue;
+        }
+#pragma omp simd
+        for (int lane = 0; lane < SLICE_LANES; lane++) {
+            real term = fold_term(fold, value_at(r, first + lane), x[lane]);
+            lanes[lane] = fold_join(fold, lanes[lane], either(diagonal.lanes >> lane & 1, term, 0));
+        }
+    }
+    memcpy(sums, lanes, sizeof lanes);
+}
+
 FUNCTION void fold_form(const matrix_view *a, int fold, row_slice slice, uint32_t form, real *sums)
 {
     int steps = SLICE_STEPS(slice.shape);
     slice_reader r = {.form = form,
                       .indices = a->packed + (int64_t)slice.offset * SLICE_UNIT,
-                      .x = a->x + slice.base,
+                      .x = a->x + (form & DIAGONAL_FORM ? 0 : slice.base),
                       .dictionary = a->dictionary,
                       .same = a->dictionary[SLICE_CODE(slice.shape)]};
-    r.values = r.indices + (int64_t)steps * SLICE_LANES * (form & SLICE_WIDE ? 4 : 2);
+    r.values = r.indices + (form & DIAGONAL_FORM ? DIAGONALS_BYTES(steps) : steps * SLICE_LANES * index_size(form));
     bool cached = a->wide_start[a->units - 1] < CACHED_WORK;
     r.ahead = cached ? NULL : r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD;
-    if (fold == FOLD_LOG)
+    if (form & DIAGONAL_FORM)
+        fold_diagonals(&r, fold, steps, sums);
+    else if (fold == FOLD_LOG)
         fold_each_lane(&r, fold, steps, sums);
     else
         fold_in_packs(&r, fold, steps, sums);
@@ -193,7 +223,9 @@ FUNCTION void fold_values(const matrix_view *a, int fold, row_slice slice, uint3
 /* Writes SLICE_LANES sums, of which the first are the rows'. */
 FUNCTION void fold_slice(const matrix_view *a, int fold, row_slice slice, real *sums)
 {
-    if (slice.shape & SLICE_WIDE)
+    if (slice.base == ALONG_DIAGONALS)
+        fold_values(a, fold, slice, DIAGONAL_FORM, sums);
+    else if (slice.shape & SLICE_WIDE)
         fold_values(a, fold, slice, SLICE_WIDE, sums);
     else
         fold_values(a, fold, slice, 0, sums);

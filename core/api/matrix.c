@@ -237,9 +237,8 @@ cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_o
     cantle_status status =
         sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries, error);
     if (status == CANTLE_OK) {
-        row_lengths lengths = measure_rows(&entries);
-        cpu->variant = spmv_name(choose_variant(&lengths, false, true, cpu->reason));
-        gpu->variant = spmv_name(choose_variant(&lengths, true, true, gpu->reason));
+        cpu->variant = spmv_name(choose_variant(&entries, false, true, cpu->reason));
+        gpu->variant = spmv_name(choose_variant(&entries, true, true, gpu->reason));
     }
     pool_release(&scratch);
     return status;

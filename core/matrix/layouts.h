@@ -5,6 +5,8 @@
 
 #include "core/matrix/matrix.h"
 
+enum { CPU_DEPTH = 64 };
+
 /* How many entries a lane takes before a row is given more lanes. */
 int slice_depth(const cantle_device *device, int64_t nnz);
 
@@ -22,6 +24,20 @@ int32_t *order_for_slices(const cantle_device *device, const csr *a, pool *owner
 /* An order for vectors that keep the caller's: split and broad rows first, and the rest near their places. NULL
  * without memory. */
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved);
+
+/* A slice with a lane for each row. */
+typedef struct {
+    const csr *a;
+    const int32_t *rows;
+    int count;
+    const int32_t *col_place; /* may be NULL */
+} slice_rows;
+
+/* Whether all entries lie on the diagonals through those of the longest row, and in their order. `out` needs
+ * room for as many, up to CPU_DEPTH. */
+bool find_diagonals(const slice_rows *slice, slice_diagonal *out);
+/* Whether that holds for most of a sample of slices, with the rows in their own order. */
+bool is_mostly_diagonals(const csr *a);
 
 void request_slices(arena *memory, const matrix_source *source, matrix *out);
 void request_blocks(arena *memory, const csr *a, matrix *out);

@@ -1,6 +1,6 @@
 #include "core/matrix/row_lengths.h"
 
-#include "core/ops/layout.h"
+#include "core/matrix/layouts.h"
 #include "core/parallel.h"
 
 #include <inttypes.h>
@@ -37,9 +37,11 @@ typedef struct {
     const char *because;
 } verdict;
 
-static verdict judge(const row_lengths *lengths, bool for_gpu, bool may_copy)
+static verdict judge(const csr *a, const row_lengths *lengths, bool for_gpu, bool may_copy)
 {
     bool even = lengths->padded <= EVEN_RATIO * lengths->nnz;
+    if (!for_gpu && may_copy && is_mostly_diagonals(a))
+        return (verdict){SPMV_SLICED, "they lie along diagonals, for which a CPU's slices store no indices"};
     if (!for_gpu && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
     if (may_copy)
@@ -47,11 +49,12 @@ static verdict judge(const row_lengths *lengths, bool for_gpu, bool may_copy)
     return (verdict){SPMV_BLOCK, "blocks of equal entries balance them with no copy"};
 }
 
-spmv_choice choose_variant(const row_lengths *lengths, bool for_gpu, bool may_copy, char reason[REASON_SIZE])
+spmv_choice choose_variant(const csr *a, bool for_gpu, bool may_copy, char reason[REASON_SIZE])
 {
-    verdict found = judge(lengths, for_gpu, may_copy);
-    int64_t tenths = lengths->rows ? (10 * lengths->nnz + lengths->rows / 2) / lengths->rows : 0;
+    row_lengths lengths = measure_rows(a);
+    verdict found = judge(a, &lengths, for_gpu, may_copy);
+    int64_t tenths = lengths.rows ? (10 * lengths.nnz + lengths.rows / 2) / lengths.rows : 0;
     snprintf(reason, REASON_SIZE, "rows have %" PRId64 ".%d entries on average and %" PRId64 " at most: %s",
-             tenths / 10, (int)(tenths % 10), lengths->longest, found.because);
+             tenths / 10, (int)(tenths % 10), lengths.longest, found.because);
     return found.variant;
 }

@@ -18,7 +18,7 @@ int warp_log_lanes(int64_t rows, int64_t nnz);
 
 enum { REASON_SIZE = 248 };
 
-/* The heuristic. Without `may_copy` it keeps to the variants that walk plain CSR. */
-spmv_choice choose_variant(const row_lengths *lengths, bool for_gpu, bool may_copy, char reason[REASON_SIZE]);
+/* The heuristic. Without `may_copy` it keeps to the variants that walk plain CSR, and reads only the offsets. */
+spmv_choice choose_variant(const csr *a, bool for_gpu, bool may_copy, char reason[REASON_SIZE]);
 
 #endif

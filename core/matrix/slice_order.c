@@ -7,7 +7,6 @@
 enum {
     LEAST_DEPTH = 4,
     GPU_DEPTH = 32,
-    CPU_DEPTH = 64,
     LANES_PER_UNIT = 1024, /* that a compute unit keeps in flight */
     BROAD_STEPS = 16,      /* take about as long as joining pieces across groups */
     MOST_WHOLE_STEPS = 2 * CPU_DEPTH,

@@ -13,6 +13,7 @@ typedef struct {
     const csr *a;
     const int32_t *order, *col_place;
     bool sorted, moved; /* all rows by shape; any row from its place */
+    bool for_cpu;
     int depth;
     cantle_type precision;
     dictionary *codes;
@@ -144,6 +145,12 @@ static void sort_pieces_by_column(const packer *p)
     qsort(p->slices, (size_t)count, sizeof *p->slices, compare_pieces);
 }
 
+static bool lies_along_diagonals(const packer *p, const row_slice *slice, slice_diagonal *out)
+{
+    return p->for_cpu && SLICE_ROWS(slice->shape) && !SLICE_ROW_LOG_LANES(slice->shape) &&
+           find_diagonals(&(slice_rows){p->a, p->order + slice->row, SLICE_ROWS(slice->shape), p->col_place}, out);
+}
+
 static void choose_encoding(const packer *p, row_slice *slice)
 {
     int32_t lowest = INT32_MAX, highest = 0;
@@ -166,11 +173,16 @@ static void choose_encoding(const packer *p, row_slice *slice)
     bool wide = highest - lowest >= NARROW_PADDING;
     slice->base = wide || lowest > highest ? 0 : lowest;
     slice->shape |= (wide ? SLICE_WIDE : 0) | (form ? form : (uint32_t)code << SLICE_CODE_SHIFT);
+    slice_diagonal diagonals[CPU_DEPTH];
+    if (lies_along_diagonals(p, slice, diagonals))
+        slice->base = ALONG_DIAGONALS;
 }
 
-static int64_t index_bytes(uint32_t shape)
+static int64_t index_bytes(const row_slice *slice)
 {
-    return (int64_t)SLICE_STEPS(shape) * SLICE_LANES * (shape & SLICE_WIDE ? 4 : 2);
+    if (slice->base == ALONG_DIAGONALS)
+        return DIAGONALS_BYTES((int64_t)SLICE_STEPS(slice->shape));
+    return (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES * (slice->shape & SLICE_WIDE ? 4 : 2);
 }
 
 static int64_t value_bytes(const packer *p, uint32_t shape)
@@ -179,36 +191,54 @@ static int64_t value_bytes(const packer *p, uint32_t shape)
     return (int64_t)SLICE_STEPS(shape) * SLICE_LANES * each;
 }
 
-static void store_entry(const packer *p, const row_slice *slice, uint8_t *data, int64_t place, int64_t entry)
+static void store_value(const packer *p, uint32_t shape, uint8_t *values, int64_t place, int64_t entry)
 {
-    uint8_t *values = data + index_bytes(slice->shape);
-    if (slice->shape & SLICE_WIDE)
-        ((int32_t *)data)[place] = column_of(p, entry);
-    else
-        ((uint16_t *)data)[place] = (uint16_t)(column_of(p, entry) - slice->base);
-    if (slice->shape & SLICE_CODED)
+    if (shape & SLICE_CODED)
         values[place] = (uint8_t)dictionary_code(p->codes, p->a->value[entry]);
-    else if (slice->shape & SLICE_FULL && p->precision == CANTLE_FP64)
+    else if (shape & SLICE_FULL && p->precision == CANTLE_FP64)
         ((double *)values)[place] = p->a->value[entry];
-    else if (slice->shape & SLICE_FULL)
+    else if (shape & SLICE_FULL)
         ((float *)values)[place] = (float)p->a->value[entry];
 }
 
-static void fill_slice(const packer *shared, int64_t which, uint8_t *packed)
+static void fill_with_indices(const packer *shared, const row_slice *stored, uint8_t *indices, uint8_t *values)
 {
     const packer p = *shared; /* copies, which the byte stores cannot be taken to change */
-    const row_slice slice = p.slices[which];
-    uint8_t *data = packed + (int64_t)slice.offset * SLICE_UNIT;
-    memset(data, 0xff, (size_t)index_bytes(slice.shape));
-    memset(data + index_bytes(slice.shape), 0, (size_t)value_bytes(&p, slice.shape));
+    const row_slice slice = *stored;
     int log_lanes = (int)min_int(SLICE_ROW_LOG_LANES(slice.shape), SLICE_LOG_LANES);
     for (int k = 0; k < SLICE_ROWS(slice.shape); k++) {
-        entry_range row = entries_of(&p, &p.slices[which], k);
+        entry_range row = entries_of(&p, stored, k);
         for (int64_t n = 0; n < row.count; n++) {
             int64_t place = (n >> log_lanes) * SLICE_LANES + (k << log_lanes) + (n & ((1 << log_lanes) - 1));
-            store_entry(&p, &slice, data, place, row.first + n);
+            if (slice.shape & SLICE_WIDE)
+                ((int32_t *)indices)[place] = column_of(&p, row.first + n);
+            else
+                ((uint16_t *)indices)[place] = (uint16_t)(column_of(&p, row.first + n) - slice.base);
+            store_value(&p, slice.shape, values, place, row.first + n);
         }
     }
+}
+
+static void fill_along_diagonals(const packer *p, const row_slice *slice, slice_diagonal *diagonals, uint8_t *values)
+{
+    lies_along_diagonals(p, slice, diagonals);
+    for (int lane = 0; lane < SLICE_ROWS(slice->shape); lane++) {
+        int64_t entry = entries_of(p, slice, lane).first;
+        for (int64_t step = 0; step < SLICE_STEPS(slice->shape); step++)
+            if (diagonals[step].lanes >> lane & 1)
+                store_value(p, slice->shape, values, step * SLICE_LANES + lane, entry++);
+    }
+}
+
+static void fill_slice(const packer *p, const row_slice *slice, uint8_t *packed)
+{
+    uint8_t *indices = packed + (int64_t)slice->offset * SLICE_UNIT, *values = indices + index_bytes(slice);
+    memset(indices, 0xff, (size_t)index_bytes(slice));
+    memset(values, 0, (size_t)value_bytes(p, slice->shape));
+    if (slice->base == ALONG_DIAGONALS)
+        fill_along_diagonals(p, slice, (slice_diagonal *)indices, values);
+    else
+        fill_with_indices(p, slice, indices, values);
 }
 
 /* The size of all slices' data, or -1 past what their offsets reach. */
@@ -218,7 +248,7 @@ static int64_t place_slices(const packer *p)
     for (int64_t k = 0; k < p->slice_count; k++) {
         row_slice *slice = &p->slices[k];
         slice->offset = (uint32_t)units;
-        units += (index_bytes(slice->shape) + value_bytes(p, slice->shape)) / SLICE_UNIT;
+        units += (index_bytes(slice) + value_bytes(p, slice->shape)) / SLICE_UNIT;
     }
     return units > UINT32_MAX ? -1 : units * SLICE_UNIT;
 }
@@ -227,7 +257,7 @@ static int64_t bytes_with_full_values(const packer *p)
 {
     int64_t bytes = 0;
     for (int64_t k = 0; k < p->slice_count; k++)
-        bytes += index_bytes(p->slices[k].shape) + value_bytes(p, p->slices[k].shape | SLICE_FULL);
+        bytes += index_bytes(&p->slices[k]) + value_bytes(p, p->slices[k].shape | SLICE_FULL);
     return bytes;
 }
 
@@ -239,8 +269,8 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     p->order = p->sorted ? source->row_order : order_in_windows(memory->device, p->a, staging, &p->moved);
     p->col_place = source->col_place;
     p->depth = slice_depth(memory->device, csr_nnz(p->a));
-    p->varied_form =
-        !device_is_host(memory->device) || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
+    p->for_cpu = device_is_host(memory->device);
+    p->varied_form = !p->for_cpu || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
     if (!p->order)
         return false;
     packer counted = *p;
@@ -278,11 +308,11 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         return;
 #pragma omp parallel for schedule(dynamic, 64) num_threads(threads_for(csr_nnz(p.a), memory->device->threads))
     for (int64_t k = 0; k < p.slice_count; k++)
-        fill_slice(&p, k, packed);
+        fill_slice(&p, &p.slices[k], packed);
 
     matrix_args *arrays = &out->stored.arrays;
     bool many = p.slice_count > (int64_t)MANY_GROUPS_PER_UNIT * GROUP_SLICES * memory->device->traits.compute_units;
-    out->stored.walk = many && !device_is_host(memory->device) ? WALK_MANY_SLICES : WALK_SLICES;
+    out->stored.walk = many && !p.for_cpu ? WALK_MANY_SLICES : WALK_SLICES;
     arrays->units = p.slice_count;
     request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
     request_table(memory, out, &arrays->packed, bytes, packed);
@@ -290,7 +320,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         arena_reserve(memory, bytes_with_full_values(&p));
     request_reals(memory, out, &arrays->dictionary, DICTIONARY_SIZE, p.codes->values);
     request_pieces(memory, p.pieces, p.piece_count, out);
-    if (device_is_host(memory->device))
+    if (p.for_cpu)
         request_work_before(memory, &p, &arrays->wide_start);
     if (p.moved)
         request_table(memory, out, &arrays->row_order, p.a->rows * (int64_t)sizeof *p.order, p.order);

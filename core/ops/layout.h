@@ -32,9 +32,19 @@ typedef struct {
 typedef struct __attribute__((aligned(16))) {
     uint32_t offset; /* of the data, in units of SLICE_UNIT bytes */
     int32_t row;     /* the first; or the piece, if the slice is one */
-    int32_t base;    /* added to 16-bit indices */
+    int32_t base;    /* added to 16-bit indices; or ALONG_DIAGONALS */
     uint32_t shape;
 } row_slice;
+
+/* On a CPU, a slice whose lanes read neighbours at every step has one of these a step in place of its indices, padded
+ * to a whole unit. All 32 columns from the first exist. */
+typedef struct {
+    int32_t column;
+    uint32_t lanes; /* a bit for each that has an entry */
+} slice_diagonal;
+
+#define ALONG_DIAGONALS (-1)
+#define DIAGONALS_BYTES(steps) (((steps) * (int)sizeof(slice_diagonal) + SLICE_UNIT - 1) / SLICE_UNIT * SLICE_UNIT)
 
 #define SLICE_UNIT 32
 #define SLICE_MAX_STEPS 1023
