@@ -2,6 +2,7 @@
 #include "backends/opencl/queue.h"
 #include "core/pool.h"
 
+#include <CL/cl_ext.h>
 #include <stdlib.h>
 
 extern const char kernel_text[]; /* made by the build from backends/gpu/kernels and core/ops */
@@ -32,14 +33,24 @@ typedef struct kernel_list {
 
 static const char *shuffle_option(cl_device_id device)
 {
-    if (opencl_takes_ptx(device))
-        return "-DINLINE_PTX";
     /* Sub-groups need OpenCL C 2.0 or 3.0. */
     char version[256] = "";
     clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
     if (!opencl_has_extension(device, "cl_khr_subgroup_shuffle"))
         return "";
     return version[sizeof "OpenCL"] == '2' ? "-DSUB_GROUP_SHUFFLE -cl-std=CL2.0" : "-DSUB_GROUP_SHUFFLE -cl-std=CL3.0";
+}
+
+static void write_build_options(cl_device_id device, cantle_type precision, char *options, size_t size)
+{
+    int bits = precision == CANTLE_FP64 ? 64 : 32;
+    if (!opencl_takes_ptx(device)) {
+        snprintf(options, size, "-w -DREAL_BITS=%d %s", bits, shuffle_option(device));
+        return;
+    }
+    cl_uint capability = 0;
+    clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
+    snprintf(options, size, "-w -DREAL_BITS=%d -DINLINE_PTX=%u", bits, capability);
 }
 
 static cantle_status build_failure(const opencl_queue *q, cl_program program, cl_int code, cantle_error *error)
@@ -59,8 +70,7 @@ static cantle_status build_failure(const opencl_queue *q, cl_program program, cl
 static cantle_status build_program(opencl_queue *q, cantle_type precision, cantle_error *error)
 {
     char options[128];
-    snprintf(options, sizeof options, "-w -DREAL_BITS=%d %s", precision == CANTLE_FP64 ? 64 : 32,
-             shuffle_option(q->device));
+    write_build_options(q->device, precision, options, sizeof options);
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(q->context, 1, (const char *[]){kernel_text}, NULL, &code);
     TRY(opencl_status(code, "take the kernels", error));

@@ -9,6 +9,7 @@ typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned uint32_t;
 #define int64_t long long
+#define uint64_t unsigned long long
 #define INFINITY __builtin_inff()
 #else
 #include <hip/hip_runtime.h>

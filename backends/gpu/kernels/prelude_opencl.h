@@ -1,4 +1,5 @@
-/* The kernel dialect in OpenCL C 1.2. The host defines INLINE_PTX or SUB_GROUP_SHUFFLE where the device has it. */
+/* The kernel dialect in OpenCL C 1.2. The host defines SUB_GROUP_SHUFFLE where the device has it, or INLINE_PTX as an
+ * NVIDIA device's major compute capability. */
 #ifdef __OPENCL_VERSION__
 
 #if REAL_BITS == 64
@@ -13,6 +14,7 @@ typedef float real;
 #define int32_t int
 #define uint32_t uint
 #define int64_t long
+#define uint64_t ulong
 
 #define GLOBAL __global
 #define LOCAL __local
@@ -74,10 +76,15 @@ typedef float real;
 #define LAST_PIECE_FINISHES 1
 #define FRESH(address) (*(const volatile __global real *)(address))
 #define AFTER_LAST_TICKET() __asm__ volatile("" ::: "memory")
+#if INLINE_PTX >= 7
+#define RELEASING_ATOM "atom.release.gpu"
+#else
+#define RELEASING_ATOM "membar.gl; atom" /* which also empties the L1 cache */
+#endif
 FUNCTION uint take_ticket(__global uint *counter, uint last)
 {
     uint ticket;
-    __asm__ volatile("membar.gl; atom.global.inc.u32 %0, [%1], %2;"
+    __asm__ volatile(RELEASING_ATOM ".global.inc.u32 %0, [%1], %2;"
                      : "=r"(ticket)
                      : "l"(counter), "r"(last)
                      : "memory");
