@@ -2,14 +2,17 @@
  *
  *     mpirun --bind-to none -n 16 bench_ranks MODEL ITERATIONS COUNT...
  *
- * A run on COUNT cores has COUNT times ITERATIONS iterations and no presolve. This is a program of its own, so that
- * `cantle` starts where there is no MPI. */
+ * The two take turns for several rounds, so that a busy host slows both alike. A round on COUNT cores has COUNT times
+ * ITERATIONS iterations and no presolve. This is a program of its own, so that `cantle` starts where there is no MPI.
+ */
 #include <cantle/cantle.h>
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+enum { ROUNDS = 5 };
 
 static void require(cantle_status status, const cantle_error *error)
 {
@@ -28,10 +31,18 @@ static void sleep_until_all_are_here(void)
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
 }
 
-static cantle_result *solve(cantle_model *model, cantle_group *group, int threads, double iterations)
+/* One side of the comparison. A solver keeps its set-up, so rounds after the first only iterate. */
+typedef struct {
+    cantle_solver *solver; /* NULL on a rank that takes no part */
+    double microseconds[ROUNDS];
+    double setup_seconds;
+    int64_t exchange_bytes;
+} contender;
+
+static contender enter(cantle_model *model, cantle_group *group, int threads, double iterations)
 {
+    contender entered = {0};
     cantle_options *options = NULL;
-    cantle_result *result = NULL;
     cantle_error error;
     require(cantle_options_create(&options, &error), &error);
     cantle_options_distribute(options, group);
@@ -40,45 +51,66 @@ static cantle_result *solve(cantle_model *model, cantle_group *group, int thread
     require(cantle_options_set_number(options, "tol", 1e-12, &error), &error);
     require(cantle_options_set_number(options, "threads", threads, &error), &error);
     require(cantle_options_set_number(options, "iteration-limit", iterations, &error), &error);
-    require(cantle_solve(model, options, &result, &error), &error);
+    require(cantle_solver_create(options, &entered.solver, &error), &error);
+    require(cantle_solver_set_model(entered.solver, model, &error), &error);
     cantle_options_destroy(options);
-    return result;
+    return entered;
 }
 
-static cantle_result *solve_on_first_ranks(cantle_model *model, int rank, int count, double iterations)
+static void run_round(contender *c, int round)
 {
-    MPI_Comm first_ranks;
-    MPI_Comm_split(MPI_COMM_WORLD, rank < count ? 0 : MPI_UNDEFINED, rank, &first_ranks);
-    if (rank >= count)
-        return NULL;
-    cantle_group *group = NULL;
+    cantle_result *result = NULL;
     cantle_error error;
-    require(cantle_group_create(&first_ranks, &group, &error), &error);
-    cantle_result *result = solve(model, group, 1, iterations);
-    cantle_group_destroy(group);
-    MPI_Comm_free(&first_ranks);
-    return result;
+    if (c->solver) {
+        require(cantle_solver_set_start(c->solver, NULL, NULL, &error), &error);
+        require(cantle_solver_run(c->solver, &result, &error), &error);
+        c->microseconds[round] = 1e6 * result->profile->iterate / (double)result->iterations;
+        c->setup_seconds = round ? c->setup_seconds : result->profile->solve - result->profile->iterate;
+        c->exchange_bytes = result->profile->exchange_bytes;
+        cantle_result_destroy(result);
+    }
+    sleep_until_all_are_here();
 }
 
-static double microseconds_each(const cantle_result *result)
+static int compare_numbers(const void *a, const void *b)
 {
-    return 1e6 * result->profile->iterate / (double)result->iterations;
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void report(int count, contender *threads, contender *ranks)
+{
+    double speed[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++)
+        speed[round] = 100 * threads->microseconds[round] / ranks->microseconds[round];
+    qsort(speed, ROUNDS, sizeof *speed, compare_numbers);
+    qsort(threads->microseconds, ROUNDS, sizeof *speed, compare_numbers);
+    qsort(ranks->microseconds, ROUNDS, sizeof *speed, compare_numbers);
+    printf("%5d %11.0f %11.0f %6.0f%% %5.0f%% %5.0f%% %10.2f %10.2f %11" PRId64 "\n", count,
+           threads->microseconds[ROUNDS / 2], ranks->microseconds[ROUNDS / 2], speed[ROUNDS / 2], speed[0],
+           speed[ROUNDS - 1], threads->setup_seconds, ranks->setup_seconds, ranks->exchange_bytes);
+    fflush(stdout);
 }
 
 static void compare(cantle_model *model, int rank, int count, double iterations)
 {
-    cantle_result *threads = rank ? NULL : solve(model, NULL, count, iterations);
-    sleep_until_all_are_here();
-    cantle_result *ranks = solve_on_first_ranks(model, rank, count, iterations);
-    sleep_until_all_are_here();
-    if (threads && ranks)
-        printf("%5d %11.0f %11.0f %5.0f%% %12.2f %12.2f %11" PRId64 "\n", count, microseconds_each(threads),
-               microseconds_each(ranks), 100 * microseconds_each(threads) / microseconds_each(ranks),
-               threads->profile->solve - threads->profile->iterate, ranks->profile->solve - ranks->profile->iterate,
-               ranks->profile->exchange_bytes);
-    fflush(stdout);
-    cantle_result_destroy(threads);
-    cantle_result_destroy(ranks);
+    MPI_Comm first_ranks;
+    MPI_Comm_split(MPI_COMM_WORLD, rank < count, rank, &first_ranks);
+    cantle_group *group = NULL;
+    cantle_error error;
+    if (rank < count)
+        require(cantle_group_create(&first_ranks, &group, &error), &error);
+    contender threads = rank ? (contender){0} : enter(model, NULL, count, iterations);
+    contender ranks = group ? enter(model, group, 1, iterations) : (contender){0};
+    for (int round = 0; round < ROUNDS; round++) {
+        run_round(&threads, round);
+        run_round(&ranks, round);
+    }
+    if (rank == 0)
+        report(count, &threads, &ranks);
+    cantle_solver_destroy(threads.solver);
+    cantle_solver_destroy(ranks.solver);
+    cantle_group_destroy(group);
+    MPI_Comm_free(&first_ranks);
 }
 
 int main(int argc, char **argv)
@@ -94,8 +126,8 @@ int main(int argc, char **argv)
     cantle_model *model = NULL;
     if (rank == 0) {
         require(usable ? cantle_model_read(argv[1], NULL, &model, &error) : CANTLE_BAD_INPUT, &error);
-        puts("           µs an iteration                 other seconds    bytes an\n"
-             "cores     threads       ranks  speed      threads        ranks   iteration");
+        puts("      median µs an iteration         ranks' speed        set-up seconds    bytes an\n"
+             "cores     threads       ranks  median  least   most    threads      ranks   iteration");
     }
     sleep_until_all_are_here();
     for (int k = 3; k < argc; k++) {
