@@ -26,12 +26,22 @@ typedef struct {
     task_list *recording;
 } cpu_queue;
 
+#ifdef WITH_AVX
+/* Gathers are slower than plain loads on AMD processors, and on the earlier Intel ones, whose microcode guards against
+ * Gather Data Sampling. No such Intel one has both these extensions. */
+static bool is_sapphire_rapids_or_later(void)
+{
+    return __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512vbmi2");
+}
+#endif
+
 static const char *choose_kernels(cpu_queue *q)
 {
 #ifdef WITH_AVX
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq")) {
         q->fp64 = &cpu_kernels_avx512_64, q->fp32 = &cpu_kernels_avx512_32;
+        q->base.has_fast_gathers = is_sapphire_rapids_or_later();
         return "CPU with AVX-512";
     }
     if (__builtin_cpu_supports("avx2")) {
@@ -153,6 +163,7 @@ static cantle_status fused(queue *base, const device_matrix *a, buffer x, const 
                  a->nnz + ROW_COST * (int64_t)a->rows, {{0}},   {{0}}};
     matrix_args arrays = a->arrays;
     arrays.x = x;
+    arrays.gathers = base->has_fast_gathers;
     pack_view(matrix_signature, &arrays, epilogue->precision, next.where);
     pack_view(op_signature(epilogue->id), epilogue->args, epilogue->precision, next.op);
     TRY(submit(q, &next, error));

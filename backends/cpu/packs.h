@@ -1,5 +1,4 @@
-/* A few reals in one register. Packs are filled by plain loads: gather instructions are slower than those on AMD
- * processors, and on the Intel ones whose microcode guards against Gather Data Sampling. */
+/* A few reals in one register. Packs are filled by plain loads, which most processors do faster than gathers. */
 #ifndef CANTLE_BACKENDS_CPU_PACKS_H
 #define CANTLE_BACKENDS_CPU_PACKS_H
 

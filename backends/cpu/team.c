@@ -13,6 +13,8 @@
 enum {
     MAX_SHARES = 256,
     LEAST_SHARE_WORK = 6000, /* a few microseconds: several times what passing results between cores takes */
+    LEAST_LONE_WORK = 20000, /* of a single task, which takes about as long as starting and joining the team */
+    LEAST_LONE_SHARE_WORK = 2000,
     LOOKS_BEFORE_TAKING = 64,
     LOOKS_BEFORE_YIELDING = 2048
 };
@@ -86,7 +88,8 @@ static double work_through(job *j, int own)
     return busy;
 }
 
-static void run_together(team *workers, const task *tasks, int64_t count, int shares)
+/* Both of these start the whole team, for the reason that threads_for gives, and return its seconds of work. */
+static double share_tasks(int threads, const task *tasks, int64_t count, int shares)
 {
     job j;
     j.tasks = tasks, j.count = count, j.shares = shares;
@@ -94,11 +97,32 @@ static void run_together(team *workers, const task *tasks, int64_t count, int sh
         atomic_init(&j.progress[share].begun, 0);
         atomic_init(&j.progress[share].finished, 0);
     }
-    double busy = 0, began = clock_seconds();
-    /* Always the whole team, for the reason that threads_for gives. */
-#pragma omp parallel num_threads(workers->threads) reduction(+ : busy)
+    double busy = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : busy)
     if (omp_get_thread_num() < shares)
         busy = work_through(&j, omp_get_thread_num());
+    return busy;
+}
+
+/* OpenMP's own wait at the end is all that one task needs. The first share's time stands for that of each. */
+static double share_one_task(int threads, const task *t, int shares)
+{
+    double first_seconds = 0;
+#pragma omp parallel num_threads(threads)
+    for (int share = omp_get_thread_num(); share < shares; share += omp_get_num_threads()) {
+        double began = share ? 0 : clock_seconds();
+        run_share(t, share, shares);
+        if (!share)
+            first_seconds = clock_seconds() - began;
+    }
+    return first_seconds * shares;
+}
+
+static void run_together(team *workers, const task *tasks, int64_t count, int shares)
+{
+    double began = clock_seconds();
+    double busy = count == 1 ? share_one_task(workers->threads, tasks, shares)
+                             : share_tasks(workers->threads, tasks, count, shares);
     double now = clock_seconds();
     workers->seconds_saved = fmin(workers->seconds_saved + busy - (now - began), REMEMBERED_SAVING);
     if (workers->seconds_saved < -TOLERATED_LOSS) {
@@ -110,6 +134,8 @@ static void run_together(team *workers, const task *tasks, int64_t count, int sh
 /* A matrix's rows keep their thread, and so their cache, as long as the largest task is the same. */
 static int count_shares(const team *workers, const task *tasks, int64_t count)
 {
+    if (count == 1)
+        return tasks->work < LEAST_LONE_WORK ? 1 : (int)min_int(tasks->work / LEAST_LONE_SHARE_WORK, workers->threads);
     int64_t largest = 0, total = 0;
     for (int64_t k = 0; k < count; k++) {
         largest = max_int(largest, tasks[k].work);

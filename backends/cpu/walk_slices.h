@@ -3,41 +3,13 @@
 #define CANTLE_BACKENDS_CPU_WALK_SLICES_H
 
 #include "backends/cpu/packs.h"
+#include "backends/cpu/slice_reader.h"
 
-enum {
-    SLICE_PACKS = SLICE_LANES / PACK_SIZE,
-    CACHED_WORK = 1 << 17, /* a matrix with less needs no prefetching */
-    CACHE_LINE = 64,
-    PREFETCH_LEAD = 2048,
-    DIAGONAL_FORM = 1 /* in a reader's form, beside the slice's own flags */
-};
+#ifdef __AVX512F__
+#include "backends/cpu/gathers.h"
+#endif
 
-typedef struct {
-    uint32_t form; /* the slice's flags: a constant in the fast loops, so that each encoding gets its own */
-    const uint8_t *indices, *values;
-    const real *x, *dictionary;
-    real same;
-    const uint8_t *ahead; /* where the first step prefetches; or NULL */
-} slice_reader;
-
-FUNCTION int32_t stored_index(const slice_reader *r, int64_t place)
-{
-    return r->form & SLICE_WIDE ? ((const int32_t *)r->indices)[place] : ((const uint16_t *)r->indices)[place];
-}
-
-/* -1 for padding. */
-FUNCTION int32_t index_at(const slice_reader *r, int64_t place)
-{
-    int32_t index = stored_index(r, place);
-    return !(r->form & SLICE_WIDE) && index == NARROW_PADDING ? -1 : index;
-}
-
-FUNCTION real value_at(const slice_reader *r, int place)
-{
-    if (r->form & SLICE_FULL)
-        return ((const real *)r->values)[place];
-    return r->form & SLICE_CODED ? r->dictionary[r->values[place]] : r->same;
-}
+enum { SLICE_PACKS = SLICE_LANES / PACK_SIZE };
 
 FUNCTION pack values_at(const slice_reader *r, int64_t place)
 {
@@ -66,27 +38,6 @@ FUNCTION int count_whole_steps(const slice_reader *r, int steps)
     while (steps && has_padding(r, steps - 1))
         steps--;
     return steps;
-}
-
-FUNCTION int index_size(uint32_t form)
-{
-    return form & DIAGONAL_FORM ? 0 : form & SLICE_WIDE ? 4 : 2;
-}
-
-FUNCTION int step_bytes(uint32_t form)
-{
-    return SLICE_LANES * (index_size(form) + (form & SLICE_FULL ? (int)sizeof(real) : form & SLICE_CODED ? 1 : 0));
-}
-
-/* A slice is read at two places at once, which a processor's own prefetcher follows badly. So each step asks for its
- * share of the slices to come. */
-FUNCTION void prefetch_for_step(const slice_reader *r, int64_t step)
-{
-    if (!r->ahead)
-        return;
-#pragma GCC unroll 8
-    for (int at = 0; at < step_bytes(r->form); at += CACHE_LINE)
-        __builtin_prefetch(r->ahead + step * step_bytes(r->form) + at);
 }
 
 /* Whether the lanes read neighbours, as they do along a diagonal. */
@@ -204,6 +155,10 @@ FUNCTION void fold_form(const matrix_view *a, int fold, row_slice slice, uint32_
     r.ahead = cached ? NULL : r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD;
     if (form & DIAGONAL_FORM)
         fold_diagonals(&r, fold, steps, sums);
+#ifdef __AVX512F__
+    else if (fold == FOLD_PRODUCT && a->gathers)
+        gather_slice(&r, steps, sums);
+#endif
     else if (fold == FOLD_LOG)
         fold_each_lane(&r, fold, steps, sums);
     else

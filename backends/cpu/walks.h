@@ -38,6 +38,10 @@ FUNCTION real fold_in_lanes(const matrix_view *a, int fold, int64_t first, int64
 
 FUNCTION real fold_entries(const matrix_view *a, int fold, int64_t first, int64_t end)
 {
+#ifdef __AVX512F__
+    if (fold == FOLD_PRODUCT && end - first >= ROW_LANES && a->gathers)
+        return gather_entries(a, first, end);
+#endif
     real sum = 0;
     if (fold != FOLD_LOG && end - first >= ROW_LANES) {
         int64_t rest = end - ((end - first) & (ROW_LANES - 1));

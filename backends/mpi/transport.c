@@ -71,6 +71,7 @@ static void survey_host(mpi_channel *c)
     MPI_Comm host, neighbours;
     MPI_Comm_split_type(c->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &c->base.host_rank);
+    MPI_Comm_size(host, &c->base.host_ranks);
     MPI_Comm_split(host, first_core, 0, &neighbours);
     MPI_Comm_size(neighbours, &c->base.core_ranks);
     MPI_Comm_free(&neighbours);

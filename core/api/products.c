@@ -38,12 +38,12 @@ void forget_dense_products(cantle_matrix *a)
 }
 
 /* The matrix as CSR on the device, with its offsets in a->entries. */
-static cantle_status find_plain_csr(cantle_matrix *a, const device_matrix **out, cantle_error *error)
+static cantle_status find_plain_csr(cantle_matrix *a, const matrix **out, cantle_error *error)
 {
     if (!a->entries.start)
         TRY(import_offsets_from_device(a->device, &a->borrowed, &a->host, &a->entries, error));
     bool sliced = a->layout.product.variant == SPMV_SLICED;
-    *out = sliced ? &a->plain.product.stored : &a->layout.product.stored;
+    *out = sliced ? &a->plain.product : &a->layout.product;
     if (!sliced || a->plain.memory.device)
         return CANTLE_OK;
     cantle_status status = layout_choose(a->device, &(matrix_source){.entries = &a->entries}, SPMV_SCALAR,
@@ -61,7 +61,7 @@ static cantle_status add_dense_product(cantle_matrix *a, buffer x, buffer y, int
         return FAIL(error, CANTLE_BAD_INPUT,
                     "the first product with %" PRId64 " columns waits for the device: run it once before the batch",
                     columns);
-    const device_matrix *plain = NULL;
+    const matrix *plain = NULL;
     TRY(find_plain_csr(a, &plain, error));
     struct dense_product *added = POOL_ZEROS(&a->host, struct dense_product, 1);
     if (!added)

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const struct backend *backend;
     bool last_piece_finishes; /* a split row needs no second kernel */
+    bool has_fast_gathers;    /* a CPU's */
 } queue;
 
 typedef struct {

@@ -96,6 +96,7 @@ static cantle_status request_sides(arena *memory, const csr *by_row, const csr *
         if (!place)
             return OUT_OF_MEMORY(error, "ordering a matrix");
         out->sources[side].col_place = inner_sources[side].col_place = place;
+        out->sources[side].host_nnz = inner_sources[side].host_nnz = csr_nnz(by_row) * out->group->channel->host_ranks;
         TRY(matrix_request(memory, &out->sources[side], format, &out->lines[side], error));
         if (shared->inner_count)
             TRY(matrix_request(memory, &inner_sources[side], format, &shared->inner, error));

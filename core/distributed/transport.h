@@ -28,8 +28,8 @@ typedef struct {
 /* A communicator. The module's own state begins with this. */
 typedef struct {
     int rank, size;
-    int host_rank;  /* among the ranks that share memory */
-    int core_ranks; /* how many of those may run on this rank's cores */
+    int host_rank, host_ranks; /* among the ranks that share memory */
+    int core_ranks;            /* how many of those may run on this rank's cores */
 } channel;
 
 typedef struct {

@@ -18,6 +18,7 @@ typedef struct {
     const int32_t *row_order;      /* which of its rows comes k-th; NULL for their own order. From order_for_slices. */
     const int32_t *col_place;      /* where each of its columns goes; NULL for their own places */
     bool values_change;            /* keep room for any values on this pattern */
+    int64_t host_nnz;              /* of all parts of a shared matrix on this host, which compete for its caches */
     const cantle_sparse *borrowed; /* CSR on the device. `entries` then has at most its offsets. */
 } matrix_source;
 

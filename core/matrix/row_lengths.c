@@ -1,6 +1,7 @@
 #include "core/matrix/row_lengths.h"
 
 #include "core/matrix/layouts.h"
+#include "core/matrix/locality.h"
 #include "core/parallel.h"
 
 #include <inttypes.h>
@@ -8,8 +9,13 @@
 
 enum {
     CPU_LONG_MEAN = 20,
-    EVEN_RATIO = 4 /* the longest row over the mean, up to which equal lanes waste little */
+    LEAST_GATHER_BOUND = 1 << 19, /* with fewer entries a GPU waits on latency */
+    EVEN_RATIO = 4                /* the longest row over the mean, up to which equal lanes waste little */
 };
+
+/* In cache lines of x an entry. */
+#define GATHER_BOUND_LINES 0.4 /* take as long as reading the entry of CSR */
+#define WORTHWHILE_LINES 0.1
 
 row_lengths measure_rows(const csr *a)
 {
@@ -37,13 +43,23 @@ typedef struct {
     const char *because;
 } verdict;
 
+static bool gathers_better_along_rows(const csr *a)
+{
+    if (csr_nnz(a) < LEAST_GATHER_BOUND)
+        return false;
+    gather_cost lines = estimate_gathers(a);
+    return lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES;
+}
+
 static verdict judge(const csr *a, const row_lengths *lengths, bool for_gpu, bool may_copy)
 {
     bool even = lengths->padded <= EVEN_RATIO * lengths->nnz;
     if (!for_gpu && may_copy && is_mostly_diagonals(a))
-        return (verdict){SPMV_SLICED, "they lie along diagonals, for which a CPU's slices store no indices"};
+        return (verdict){SPMV_SLICED, "they lie along diagonals, which a CPU reads in runs"};
     if (!for_gpu && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
+    if (for_gpu && may_copy && gathers_better_along_rows(a))
+        return (verdict){SPMV_BLOCK, "a row's columns lie closer together than those of neighbouring rows"};
     if (may_copy)
         return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};
     return (verdict){SPMV_BLOCK, "blocks of equal entries balance them with no copy"};

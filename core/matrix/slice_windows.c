@@ -5,14 +5,17 @@
 #include "core/parallel.h"
 
 enum {
+    LEAST_WINDOW_ROWS = 128,
     WINDOW_ROWS = 4096,
+    WINDOWS_PER_WORKER = 2,
     STEP_BITS = 5, /* a class spans at most a 32nd of its length */
     LENGTH_CLASSES = (32 - STEP_BITS + 1) << STEP_BITS
 };
 
-/* Falls as the length rises. */
+/* Falls as the length rises. A class ends at each power of two, after which a row takes more lanes. */
 static int class_of(int64_t length)
 {
+    length -= length > 1 << STEP_BITS;
     int shift = length >> STEP_BITS ? 63 - __builtin_clzll((uint64_t)length) - STEP_BITS : 0;
     return LENGTH_CLASSES - 1 - (int)min_int(((int64_t)shift << STEP_BITS) + (length >> shift), LENGTH_CLASSES - 1);
 }
@@ -36,12 +39,12 @@ static bool takes_several_slices(int64_t length, int depth)
     return shape.pieces || shape.log_lanes > SLICE_LOG_LANES;
 }
 
-static void sort_windows(const csr *a, int32_t *order, int64_t begin, int64_t end, int threads)
+static void sort_windows(const csr *a, int32_t *order, int64_t begin, int64_t end, int64_t size, int threads)
 {
 #pragma omp parallel for num_threads(threads_for(end - begin, threads))
-    for (int64_t first = begin; first < end; first += WINDOW_ROWS) {
+    for (int64_t first = begin; first < end; first += size) {
         int32_t window[WINDOW_ROWS];
-        int count = (int)min_int(WINDOW_ROWS, end - first);
+        int count = (int)min_int(size, end - first);
         for (int k = 0; k < count; k++)
             window[k] = order[first + k];
         sort_window(a, window, count, order + first);
@@ -61,6 +64,14 @@ static int32_t list_long_rows_first(const csr *a, int depth, int32_t *rows)
     return long_rows;
 }
 
+/* Threads that share a window write to the same cache lines, and compute units that share one read the same of x. */
+static int64_t window_rows(const cantle_device *device, int64_t rows)
+{
+    int64_t workers = device_is_host(device) ? device->threads : device->traits.compute_units;
+    int64_t size = rows / (WINDOWS_PER_WORKER * workers) / SLICE_LANES * SLICE_LANES;
+    return workers > 1 ? min_int(max_int(size, LEAST_WINDOW_ROWS), WINDOW_ROWS) : WINDOW_ROWS;
+}
+
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved)
 {
     int32_t *order = POOL_ARRAY(owner, int32_t, a->rows);
@@ -70,8 +81,8 @@ int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner
     row_lengths lengths = measure_rows(a);
     /* A moved row costs about as much as one more entry. */
     *moved = long_rows || lengths.padded > lengths.nnz + lengths.rows + lengths.nnz / 16;
-    sort_windows(a, order, 0, long_rows, device->threads);
+    sort_windows(a, order, 0, long_rows, WINDOW_ROWS, device->threads);
     if (*moved)
-        sort_windows(a, order, long_rows, a->rows, device->threads);
+        sort_windows(a, order, long_rows, a->rows, window_rows(device, a->rows), device->threads);
     return order;
 }

@@ -73,12 +73,15 @@ static void add_pieces(packer *p, int32_t row, row_shape shape)
     }
 }
 
-/* Takes rows while the longest of them leaves lanes for all. */
+/* Takes rows while the longest of them leaves lanes for all. Where a CPU has moved rows, their neighbours depend on
+ * its threads, so none takes more lanes than its own length asks for: its sum must not change. */
 static int32_t fit_unsorted_rows(const packer *p, int32_t first, int32_t most, row_shape *shape)
 {
     int32_t rows = 1;
     for (; rows < most && rows < SLICE_LANES >> shape->log_lanes; rows++) {
         int64_t length = stored_length(p, first + rows);
+        if (p->for_cpu && p->moved && shape_row(length, p->depth).log_lanes != shape->log_lanes)
+            break;
         row_shape next = length > shape->steps << shape->log_lanes ? shape_row(length, p->depth) : *shape;
         if (rows >= SLICE_LANES >> next.log_lanes)
             break;
@@ -270,7 +273,8 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     p->col_place = source->col_place;
     p->depth = slice_depth(memory->device, csr_nnz(p->a));
     p->for_cpu = device_is_host(memory->device);
-    p->varied_form = !p->for_cpu || csr_nnz(p->a) >= CPU_LEAST_CODED_ENTRIES ? SLICE_CODED : SLICE_FULL;
+    bool cached = p->for_cpu && max_int(csr_nnz(p->a), source->host_nnz) < CPU_LEAST_CODED_ENTRIES;
+    p->varied_form = cached ? SLICE_FULL : SLICE_CODED;
     if (!p->order)
         return false;
     packer counted = *p;
@@ -289,6 +293,13 @@ static void request_work_before(arena *memory, const packer *p, buffer *target)
         work += SLICE_STEPS(p->slices[k].shape) * SLICE_LANES + ROW_COST * SLICE_ROWS(p->slices[k].shape);
     }
     arena_request(memory, target, CANTLE_INT64, p->slice_count, before);
+}
+
+/* Only the solver sorts rows, and only its epilogues gain from more registers. */
+static bool wants_lean_kernel(const packer *p, const cantle_device *device)
+{
+    int64_t many = (int64_t)MANY_GROUPS_PER_UNIT * GROUP_SLICES * device->traits.compute_units;
+    return !p->for_cpu && (!p->sorted || p->slice_count > many);
 }
 
 void request_slices(arena *memory, const matrix_source *source, matrix *out)
@@ -311,8 +322,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
         fill_slice(&p, &p.slices[k], packed);
 
     matrix_args *arrays = &out->stored.arrays;
-    bool many = p.slice_count > (int64_t)MANY_GROUPS_PER_UNIT * GROUP_SLICES * memory->device->traits.compute_units;
-    out->stored.walk = many && !p.for_cpu ? WALK_MANY_SLICES : WALK_SLICES;
+    out->stored.walk = wants_lean_kernel(&p, memory->device) ? WALK_MANY_SLICES : WALK_SLICES;
     arrays->units = p.slice_count;
     request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
     request_table(memory, out, &arrays->packed, bytes, packed);

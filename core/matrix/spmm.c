@@ -1,92 +1,80 @@
 #include "core/matrix/spmm.h"
 
 #include "core/error.h"
+#include "core/matrix/layouts.h"
 #include "core/parallel.h"
 
 enum {
     SHORTEST_SEGMENT = 32,
+    SHORTEST_IN_TEAMS = 8,
+    SHORTEST_TO_SAVE_A_PASS = 16,
     LONGEST_SEGMENT = 512,
     CPU_SEGMENT = 4096,
-    LANES_PER_UNIT = 4096, /* that fill a compute unit twice */
-    JOINED_AT_ONCE = 64,
-    BANDS = 64,
-    SHELVES = BANDS + MAX_SPMM_PASSES
+    LANES_PER_UNIT = 4096,      /* that fill a compute unit twice */
+    TEAM_LANES_PER_UNIT = 1024, /* that fill it once, with the registers that teams need */
+    WIDEST_IN_TEAMS = 1 << 24   /* a row of X then has a 32-bit size */
 };
 
-/* A row may be as long as a thread's fair share of the work. */
-static int64_t longest_whole_row(const cantle_device *device, const device_matrix *a, int64_t columns)
+/* A thread's fair share of the entries. */
+static int64_t entries_per_lane(const cantle_device *device, const device_matrix *a, int64_t columns, int64_t per_unit)
 {
-    if (!device->traits.is_gpu)
-        return CPU_SEGMENT;
     int64_t lanes = divide_up(columns * type_size(a->precision), PACK_BYTES);
-    int64_t share = a->nnz / device->traits.compute_units * min_int(lanes, LANES_PER_UNIT) / LANES_PER_UNIT;
-    return min_int(max_int(share, SHORTEST_SEGMENT), LONGEST_SEGMENT);
+    return min_int(a->nnz / device->traits.compute_units * min_int(lanes, per_unit) / per_unit, LONGEST_SEGMENT);
 }
 
-/* Each pass has a shelf, but the first has one for each band of a row. Segments that run side by side then tend to read
- * the same rows of X. */
-typedef struct {
-    row_segment *segments; /* NULL while counting */
-    int64_t next[SHELVES]; /* where each shelf's next segment goes */
-    int64_t partials;
-} segment_list;
-
-static int first_shelf(int pass)
+static void request_sums_of_partials(spmm_plan *plan)
 {
-    return pass ? BANDS + pass - 1 : 0;
+    int64_t count = plan->cut.partials;
+    int32_t *places = POOL_ARRAY(&plan->memory.staging, int32_t, count);
+    double *ones = POOL_ARRAY(&plan->memory.staging, double, count);
+    if (!places || !ones)
+        return;
+    for (int32_t k = 0; k < count; k++)
+        places[k] = k, ones[k] = 1;
+    matrix uncounted = *plan->a;
+    arena_request(&plan->memory, &plan->places, CANTLE_INT32, count, places);
+    request_reals(&plan->memory, &uncounted, &plan->ones, count, ones);
 }
 
-static void add_segment(segment_list *list, int64_t shelf, int64_t first, int64_t count, int64_t target)
+static cantle_status plan_segments(const csr *rows, segment_sizes sizes, spmm_plan *plan, cantle_error *error)
 {
-    if (list->segments)
-        list->segments[list->next[shelf]] = (row_segment){first, (int32_t)count, (int32_t)target};
-    list->next[shelf]++;
-}
-
-static void cut_row(segment_list *list, int32_t row, int64_t first, int64_t count, int64_t most)
-{
-    int pass = 0;
-    for (; count > most; pass++, most = JOINED_AT_ONCE) {
-        int64_t parts = divide_up(count, most);
-        for (int64_t k = 0; k < parts; k++) {
-            int64_t skipped = share_start(count, k, parts);
-            add_segment(list, pass ? first_shelf(pass) : k * BANDS / parts, first + skipped,
-                        share_start(count, k + 1, parts) - skipped, ~(list->partials + k));
-        }
-        first = list->partials;
-        count = parts;
-        list->partials += parts;
-    }
-    add_segment(list, first_shelf(pass), first, count, row);
-}
-
-static void cut_long_rows(const csr *rows, int64_t longest, segment_list *list)
-{
-    for (int32_t row = 0; row < rows->rows; row++)
-        if (csr_length(rows, row) > longest)
-            cut_row(list, row, rows->start[row], csr_length(rows, row), longest);
-}
-
-cantle_status spmm_prepare(cantle_device *device, const device_matrix *a, const csr *rows, buffer x, buffer y,
-                           int64_t columns, spmm_plan *out, cantle_error *error)
-{
-    *out = (spmm_plan){a, columns, longest_whole_row(device, a, columns), .memory = {.device = device}};
-    if (a->vendor_plan)
-        return device->backend->vendor->plan(device->queue, a, x, y, columns, &out->vendor_plan, error);
-    segment_list counted = {0}, list = {0};
-    cut_long_rows(rows, out->longest, &counted);
-    for (int shelf = 1; shelf < SHELVES; shelf++)
-        list.next[shelf] = list.next[shelf - 1] + counted.next[shelf - 1];
-    for (; counted.next[first_shelf(out->passes)] || !out->passes; out->passes++)
-        out->pass_start[out->passes + 1] = list.next[first_shelf(out->passes + 1)];
-    int64_t count = out->pass_start[out->passes];
-    list.segments = POOL_ARRAY(&out->memory.staging, row_segment, count);
-    if (!list.segments)
+    const row_segment *segments = cut_segments(rows, sizes, &plan->memory.staging, &plan->cut);
+    if (!segments)
         return OUT_OF_MEMORY(error, "a dense product");
-    cut_long_rows(rows, out->longest, &list);
-    arena_request(&out->memory, &out->segments, CANTLE_INT64, 2 * count, list.segments);
-    arena_request(&out->memory, &out->partial, a->precision, list.partials * columns, NULL);
-    return arena_commit(&out->memory, error);
+    plan->longest = sizes.usual;
+    arena_request(&plan->memory, &plan->segments, CANTLE_INT64, 2 * plan->cut.pass_start[plan->cut.passes], segments);
+    arena_request(&plan->memory, &plan->partial, plan->a->stored.precision, plan->cut.partials * plan->columns, NULL);
+    if (plan->in_teams)
+        request_sums_of_partials(plan);
+    return arena_commit(&plan->memory, error);
+}
+
+cantle_status spmm_prepare_without_teams(cantle_device *device, const matrix *a, const csr *rows, int64_t columns,
+                                         spmm_plan *out, cantle_error *error)
+{
+    *out = (spmm_plan){a, columns, .memory = {.device = device}};
+    int64_t length = device->traits.is_gpu
+                         ? max_int(entries_per_lane(device, &a->stored, columns, LANES_PER_UNIT), SHORTEST_SEGMENT)
+                         : CPU_SEGMENT;
+    return plan_segments(rows, (segment_sizes){length, length, 1}, out, error);
+}
+
+cantle_status spmm_prepare(cantle_device *device, const matrix *a, const csr *rows, buffer x, buffer y, int64_t columns,
+                           spmm_plan *out, cantle_error *error)
+{
+    *out = (spmm_plan){a, columns, .memory = {.device = device}};
+    if (a->stored.vendor_plan)
+        return device->backend->vendor->plan(device->queue, &a->stored, x, y, columns, &out->vendor_plan, error);
+    if (device_is_host(device) || columns > WIDEST_IN_TEAMS)
+        return spmm_prepare_without_teams(device, a, rows, columns, out, error);
+    out->in_teams = true;
+    int64_t pack = PACK_BYTES / type_size(a->stored.precision), lanes = columns % pack ? columns : columns / pack;
+    while (1 << out->log_lanes < min_int(lanes, SLICE_LANES))
+        out->log_lanes++;
+    int64_t share = entries_per_lane(device, &a->stored, columns, TEAM_LANES_PER_UNIT);
+    int64_t length = max_int(share - share % ENTRIES_AHEAD, SHORTEST_IN_TEAMS);
+    segment_sizes sizes = {length, max_int(length, SHORTEST_TO_SAVE_A_PASS), GROUP_SIZE >> out->log_lanes};
+    return plan_segments(rows, sizes, out, error);
 }
 
 static bool starts_a_pack(const cantle_device *device, buffer array)
@@ -96,13 +84,27 @@ static bool starts_a_pack(const cantle_device *device, buffer array)
 }
 
 /* A CPU's thread takes whole rows of X and Y. A GPU's takes a pack where they are aligned, and else one column. */
-static void share_columns(const cantle_device *device, spmm_args *args)
+static void share_columns(const spmm_plan *plan, spmm_args *args)
 {
+    const cantle_device *device = plan->memory.device;
     int64_t pack = PACK_BYTES / type_size(args->y.type);
     bool aligned = args->columns % pack == 0 && starts_a_pack(device, args->x) && starts_a_pack(device, args->y);
     args->width = device_is_host(device) ? args->columns : aligned ? pack : 1;
-    while (args->width << args->log_lanes < args->columns)
-        args->log_lanes++;
+    int64_t log_threads = plan->log_lanes;
+    while (args->width << log_threads < args->columns)
+        log_threads++;
+    args->log_lanes = plan->in_teams ? plan->log_lanes : log_threads;
+    args->log_tiles = log_threads - args->log_lanes;
+}
+
+static void launch_pass(const spmm_plan *plan, const spmm_args *args)
+{
+    int64_t threads = args->units << args->log_lanes;
+    if (plan->in_teams)
+        device_phased(plan->memory.device, divide_up(threads, GROUP_SIZE) << args->log_tiles, threads,
+                      &(operation){OP_spmm_teams, args->y.type, args, true});
+    else
+        device_map(plan->memory.device, (buffer){.count = threads, .type = args->y.type}, OP_spmm, args);
 }
 
 void spmm_multiply(const spmm_plan *plan, double alpha, buffer x, double beta, buffer y)
@@ -112,7 +114,7 @@ void spmm_multiply(const spmm_plan *plan, double alpha, buffer x, double beta, b
         device_vendor_multiply(device, plan->vendor_plan, x, &(scale_add_args){y, alpha, beta});
         return;
     }
-    const matrix_args *arrays = &plan->a->arrays;
+    const matrix_args *arrays = &plan->a->stored.arrays;
     spmm_args args = {arrays->start,
                       arrays->wide_start,
                       arrays->index,
@@ -122,15 +124,18 @@ void spmm_multiply(const spmm_plan *plan, double alpha, buffer x, double beta, b
                       .partial = plan->partial,
                       .longest = plan->longest,
                       .columns = plan->columns,
+                      .row_bytes = plan->columns * type_size(y.type),
+                      .borrowed = plan->a->borrowed,
                       .alpha = alpha,
                       .beta = beta};
-    share_columns(device, &args);
-    for (int pass = 0; pass < plan->passes; pass++) {
-        args.segment_count = plan->pass_start[pass + 1] - plan->pass_start[pass];
-        args.segments = buffer_part(plan->segments, 2 * plan->pass_start[pass], 2 * args.segment_count);
-        int64_t units = args.segment_count + (pass ? 0 : plan->a->rows);
-        device_map(device, (buffer){.count = units << args.log_lanes, .type = y.type}, OP_spmm, &args);
-        args.index = (buffer){0};
+    share_columns(plan, &args);
+    for (int pass = 0; pass < plan->cut.passes; pass++) {
+        args.segment_count = plan->cut.pass_start[pass + 1] - plan->cut.pass_start[pass];
+        args.segments = buffer_part(plan->segments, 2 * plan->cut.pass_start[pass], 2 * args.segment_count);
+        args.units = args.segment_count + (pass ? 0 : plan->a->stored.rows);
+        launch_pass(plan, &args);
+        args.index = plan->places;
+        args.value = plan->ones;
         args.x = plan->partial;
     }
 }

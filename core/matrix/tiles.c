@@ -80,8 +80,7 @@ cantle_status tiles_request(arena *memory, const csr *const lines[SIDE_COUNT], c
 cantle_status tiles_finish(tiled_operator *a, const csr *const lines[SIDE_COUNT], cantle_error *error)
 {
     for (side_id side = 0; side < SIDE_COUNT; side++) {
-        TRY(spmm_prepare(a->device, &a->lines[side].stored, lines[side], (buffer){0}, (buffer){0}, a->capacity,
-                         &a->plans[side], error));
+        TRY(spmm_prepare_without_teams(a->device, &a->lines[side], lines[side], a->capacity, &a->plans[side], error));
         if (a->plans[side].partial.count > INT32_MAX)
             return FAIL(error, CANTLE_NO_MEMORY, "too many vectors for one product");
     }
@@ -122,22 +121,22 @@ static void launch(const tiled_operator *a, op_id id, const void *head, size_t h
 static void multiply(const tiled_operator *a, side_id side, buffer values, buffer x, op_id id, const void *args)
 {
     const spmm_plan *plan = &a->plans[side];
-    const matrix_args *arrays = &plan->a->arrays;
+    const matrix_args *arrays = &plan->a->stored.arrays;
     int64_t partial_length = plan->partial.count / a->capacity;
-    for (int pass = 0; pass < plan->passes; pass++) {
-        int64_t segments = plan->pass_start[pass + 1] - plan->pass_start[pass];
-        tiling_args tiling = tiling_of(a, segments + (pass ? 0 : plan->a->rows), plan->a->rows);
+    for (int pass = 0; pass < plan->cut.passes; pass++) {
+        int64_t segments = plan->cut.pass_start[pass + 1] - plan->cut.pass_start[pass];
+        tiling_args tiling = tiling_of(a, segments + (pass ? 0 : plan->a->stored.rows), plan->a->stored.rows);
         tiled_product_args product = {TILING(tiling),
                                       arrays->start,
                                       arrays->wide_start,
                                       pass ? (buffer){0} : arrays->index,
                                       values,
-                                      buffer_part(plan->segments, 2 * plan->pass_start[pass], 2 * segments),
+                                      buffer_part(plan->segments, 2 * plan->cut.pass_start[pass], 2 * segments),
                                       pass ? plan->partial : x,
                                       plan->partial,
                                       segments,
                                       plan->longest,
-                                      pass ? partial_length : plan->a->cols,
+                                      pass ? partial_length : plan->a->stored.cols,
                                       partial_length};
         launch(a, id, &product, sizeof product, args);
     }

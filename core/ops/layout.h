@@ -37,14 +37,14 @@ typedef struct __attribute__((aligned(16))) {
 } row_slice;
 
 /* On a CPU, a slice whose lanes read neighbours at every step has one of these a step in place of its indices, padded
- * to a whole unit. All 32 columns from the first exist. */
+ * to whole cache lines. All 32 columns from the first exist. */
 typedef struct {
     int32_t column;
     uint32_t lanes; /* a bit for each that has an entry */
 } slice_diagonal;
 
 #define ALONG_DIAGONALS (-1)
-#define DIAGONALS_BYTES(steps) (((steps) * (int)sizeof(slice_diagonal) + SLICE_UNIT - 1) / SLICE_UNIT * SLICE_UNIT)
+#define DIAGONALS_BYTES(steps) (((steps) * (int)sizeof(slice_diagonal) + 63) / 64 * 64)
 
 #define SLICE_UNIT 32
 #define SLICE_MAX_STEPS 1023
@@ -75,7 +75,8 @@ typedef struct {
     ARRAY(real, partial)     /* a sum for each piece, or for each row after a vendor's product */ \
     ARRAY(uint32_t, arrived) /* how many of a row's pieces are done, at its first piece */ \
     INTEGER(units)           /* how many rows, blocks, slices or pieces to walk */ \
-    INTEGER(log_lanes)       /* lanes a CSR row */
+    INTEGER(log_lanes)       /* lanes a CSR row */ \
+    INTEGER(gathers)         /* a CPU multiplies with its gather instructions */
 DECLARE_FIELDS(matrix);
 
 /* The elements of a map. A fixed number of groups leave partial totals, so sums come out the same every run. */

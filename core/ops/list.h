@@ -13,7 +13,7 @@
 #include "core/ops/pdhg_rays.h"
 #include "core/ops/pdhg_step.h"
 #include "core/ops/scaling.h"
-#include "core/ops/spmm.h"
+#include "core/ops/spmm_teams.h"
 #include "core/ops/tiles.h"
 #include "core/ops/transpose.h"
 #include "core/ops/triangular.h"
@@ -59,7 +59,8 @@
     TILE_MAPS(X)
 
 /* A phased operation's name_run is the work of one group; see phases.h. Tables list it as a map with no totals. */
-#define PHASED(X) \
+#define PHASED(X) PLAIN_PHASED(X) LEAN_PHASED(X)
+#define PLAIN_PHASED(X) \
     X(transpose, 0) \
     X(solve_level, 0) \
     X(solve_tiles, 0) \
@@ -69,11 +70,14 @@
     X(sweep_rows, 0) \
     X(factor_rows, 0)
 
+/* Those whose loads a GPU's compiler would put one after another to save registers, unless it is given their number. */
+#define LEAN_PHASED(X) X(spmm_teams, 0)
+
 #define EPILOGUE_ID(name) OP_##name,
 #define MAP_ID(name, totals) OP_##name,
 typedef enum { EPILOGUES(EPILOGUE_ID) MAPS(MAP_ID) PHASED(MAP_ID) OP_COUNT } op_id;
 
-/* The ways to walk a matrix. WALK_MANY_SLICES is for a GPU that they fill several times over. WALK_PARTIALS joins
+/* The ways to walk a matrix. WALK_MANY_SLICES has fewer registers, so that more slices run at once. WALK_PARTIALS joins
  * pieces, or takes over a vendor's product. */
 typedef enum { WALK_ROWS, WALK_BLOCKS, WALK_SLICES, WALK_MANY_SLICES, WALK_PARTIALS, WALK_COUNT } walk_id;
 

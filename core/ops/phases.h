@@ -5,7 +5,7 @@
  * the CPU runs as a loop; after END_PHASE() every thread sees what the others wrote, in local and in global memory.
  * What a thread keeps between phases is an array of THREAD_COPIES, which it reaches with OWN.
  *
- * name_run calls AWAIT_PREVIOUS_KERNEL() once, before it touches anything that the previous launch may use. */
+ * name_run calls AWAIT_PREVIOUS_KERNEL() before it touches anything that the previous launch may use. */
 #ifndef CANTLE_CORE_OPS_PHASES_H
 #define CANTLE_CORE_OPS_PHASES_H
 

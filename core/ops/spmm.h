@@ -6,9 +6,10 @@
 #include "core/ops/layout.h"
 
 /* A run of one row's entries; or, in a later pass, of the partial sums that the pass before left. */
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     int64_t first;
-    int32_t count;
+    uint16_t count;
+    uint16_t team;  /* how many segments, from this one on, add up to its target; 0 for those that follow the first */
     int32_t target; /* a row of Y; or, below 0, row ~target of the partial sums */
 } row_segment;
 
@@ -28,16 +29,20 @@ typedef struct {
     INTEGER(columns) \
     INTEGER(log_lanes) \
     INTEGER(width) \
+    INTEGER(units) /* only spmm_teams reads this and the next three */ \
+    INTEGER(log_tiles) \
+    INTEGER(row_bytes) \
+    INTEGER(borrowed) /* so the previous launch may write the matrix */ \
     REAL(alpha) \
     REAL(beta)
 DECLARE_FIELDS(spmm);
 
 #define PACK_BYTES 16 /* a GPU's widest load */
+#define ENTRIES_AHEAD 4
 
 #ifdef REAL_BITS
 
 #define PACK_REALS (PACK_BYTES * 8 / REAL_BITS)
-#define ENTRIES_AHEAD 4
 
 #ifdef THREAD_ID
 #define WIDEST_RUN PACK_REALS
@@ -67,6 +72,21 @@ FUNCTION void add_scaled_run(real *sum, real factor, GLOBAL const real *x, int w
     for (int c = 0; c < width; c++)
         sum[c] += factor * x[c];
 #endif
+}
+
+FUNCTION void load_run(real *values, GLOBAL const real *from, int width)
+{
+#ifdef THREAD_ID
+    if (width > 1) {
+        real_run run = *(GLOBAL const real_run *)from;
+        UNROLLED
+        for (int c = 0; c < WIDEST_RUN; c++)
+            values[c] = run.at[c];
+        return;
+    }
+#endif
+    for (int c = 0; c < width; c++)
+        values[c] = from[c];
 }
 
 FUNCTION void store_run(GLOBAL real *to, const real *values, int width)
@@ -113,14 +133,8 @@ FUNCTION void sum_entries(const spmm_view *op, row_segment segment, int64_t colu
         add_scaled_run(sum, value[k], x + (int64_t)index[k] * columns, width);
 }
 
-/* `width` is a constant at each call. */
-FUNCTION void multiply_run(const spmm_view *op, row_segment segment, int64_t column, int width)
+FUNCTION void finish_run(const spmm_view *op, row_segment segment, int64_t column, int width, real *sum)
 {
-    real sum[WIDEST_RUN];
-    UNROLLED
-    for (int c = 0; c < width; c++)
-        sum[c] = 0;
-    sum_entries(op, segment, column, width, sum);
     if (segment.target < 0) {
         store_run(op->partial + ~segment.target * op->columns + column, sum, width);
         return;
@@ -132,6 +146,17 @@ FUNCTION void multiply_run(const spmm_view *op, row_segment segment, int64_t col
     if (op->beta != 0)
         add_scaled_run(sum, op->beta, y, width);
     store_run(y, sum, width);
+}
+
+/* `width` is a constant at each call. */
+FUNCTION void multiply_run(const spmm_view *op, row_segment segment, int64_t column, int width)
+{
+    real sum[WIDEST_RUN];
+    UNROLLED
+    for (int c = 0; c < width; c++)
+        sum[c] = 0;
+    sum_entries(op, segment, column, width, sum);
+    finish_run(op, segment, column, width, sum);
 }
 
 /* Takes as many runs of `width` columns as fit, and returns the next column. */
@@ -152,7 +177,8 @@ FUNCTION bool find_segment(const spmm_view *op, int64_t unit, row_segment *segme
     }
     segment->first = op->start ? op->start[row] : op->wide_start[row];
     int64_t count = (op->start ? op->start[row + 1] : op->wide_start[row + 1]) - segment->first;
-    segment->count = (int32_t)count;
+    segment->count = (uint16_t)count;
+    segment->team = 1;
     segment->target = (int32_t)row;
     return count <= op->longest;
 }

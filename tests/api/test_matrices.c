@@ -123,13 +123,12 @@ static cantle_sparse view_of(const csr *a)
                            a->index,   a->value, CANTLE_INT64, CANTLE_INT32, CANTLE_FP64};
 }
 
+enum { ROWS = 9000, COLS = 8000 };
+
 /* From all ones, which the sliced layout does not store, to all different. Whole numbers keep the sums exact. */
-static void a_batch_survives_new_values(void **state)
+static void assert_batch_survives_new_values(csr host)
 {
-    enum { ROWS = 9000, COLS = 8000 };
     static double ones[COLS], expected[ROWS];
-    pool memory = {0};
-    csr host = random_matrix(&memory, &(matrix_recipe){"", ROWS, COLS, 0, 9, 3, 7000, VALUES_ONE}, 1);
     cantle_sparse arrays = view_of(&host);
     for (int k = 0; k < COLS; k++)
         ones[k] = 1;
@@ -155,6 +154,84 @@ static void a_batch_survives_new_values(void **state)
         }
         cantle_batch_destroy(product);
         cantle_matrix_destroy(a);
+    }
+}
+
+static void a_batch_survives_new_values(void **state)
+{
+    pool memory = {0};
+    matrix_recipe recipe = {"", ROWS, COLS, 0, 9, 3, 7000, VALUES_ONE};
+    assert_batch_survives_new_values(random_matrix(&memory, &recipe, 1));
+    recipe.shortest = 7;
+    assert_batch_survives_new_values(random_diagonals(&memory, &recipe, 1));
+    pool_release(&memory);
+}
+
+static void a_cpu_stores_no_indices_for_diagonals(void **state)
+{
+    if (!backend_is("cpu"))
+        skip();
+    pool memory = {0};
+    csr host = random_diagonals(&memory, &(matrix_recipe){"", ROWS, ROWS, 24, 25, 0, 0, VALUES_ONE}, 1);
+    cantle_sparse arrays = view_of(&host);
+    cantle_matrix *a = NULL;
+    assert_ok(cantle_matrix_create(device, &arrays, NULL, &a, &error));
+    assert_string_equal(cantle_matrix_describe(a)->variant, "sliced");
+    assert_true(cantle_matrix_describe(a)->product_bytes < arrays.nnz);
+    cantle_matrix_destroy(a);
+    pool_release(&memory);
+}
+
+static void multiply_on_threads(const cantle_sparse *arrays, const double *x, int threads, double *y)
+{
+    cantle_device *own = NULL;
+    cantle_matrix *a = NULL;
+    cantle_vector *from = NULL, *to = NULL;
+    assert_ok(cantle_options_set_number(options, "threads", threads, &error));
+    assert_ok(cantle_device_open(options, &own, &error));
+    assert_ok(cantle_matrix_create(own, arrays, options, &a, &error));
+    assert_ok(cantle_vector_wrap(own, CANTLE_FP64, arrays->cols, (void *)x, 0, &from, &error));
+    assert_ok(cantle_vector_wrap(own, CANTLE_FP64, arrays->rows, y, 0, &to, &error));
+    assert_ok(cantle_spmv(1, a, from, 0, to, &error));
+    cantle_vector_destroy(from);
+    cantle_vector_destroy(to);
+    cantle_matrix_destroy(a);
+    cantle_device_close(own);
+}
+
+/* Uneven rows are sorted in windows whose size depends on the threads. */
+static void products_have_the_same_bits_on_any_number_of_threads(void **state)
+{
+    if (!backend_is("cpu"))
+        skip();
+    static double x[COLS], alone[ROWS], shared[ROWS];
+    pool memory = {0};
+    csr host = random_matrix(&memory, &(matrix_recipe){"", ROWS, COLS, 0, 150, 16, 7000, VALUES_RANDOM}, 1);
+    cantle_sparse arrays = view_of(&host);
+    for (int k = 0; k < COLS; k++)
+        x[k] = sin(k);
+    choose("sliced");
+    multiply_on_threads(&arrays, x, 1, alone);
+    for (int threads = 2; threads <= 7; threads += 5) {
+        multiply_on_threads(&arrays, x, threads, shared);
+        assert_memory_equal(shared, alone, sizeof alone);
+    }
+    pool_release(&memory);
+}
+
+/* Each row is one run of columns: far from its neighbours' at first, and then next to them. */
+static void a_gpu_reads_along_rows_where_their_columns_are_closer(void **state)
+{
+    enum { LONG_SIDE = 80000, RUN = 8 };
+    pool memory = {0};
+    csr host = random_matrix(&memory, &(matrix_recipe){"", LONG_SIDE, LONG_SIDE + RUN, RUN, RUN, 0, 0, VALUES_ONE}, 1);
+    cantle_sparse arrays = view_of(&host);
+    cantle_variant_choice cpu, gpu;
+    for (int64_t stride = 1009; stride > 0; stride -= 1008) {
+        for (int64_t k = 0; k < arrays.nnz; k++)
+            host.index[k] = (int32_t)(k / RUN * stride % LONG_SIDE + k % RUN);
+        assert_ok(cantle_choose_variants(&arrays, NULL, &cpu, &gpu, &error));
+        assert_string_equal(gpu.variant, stride > 1 ? "block" : "sliced");
     }
     pool_release(&memory);
 }
@@ -248,6 +325,9 @@ int main(void)
         cmocka_unit_test(borrowed_values_change_in_place),
         cmocka_unit_test(borrowing_by_name_needs_no_set_up),
         cmocka_unit_test(a_batch_survives_new_values),
+        cmocka_unit_test(a_cpu_stores_no_indices_for_diagonals),
+        cmocka_unit_test(products_have_the_same_bits_on_any_number_of_threads),
+        cmocka_unit_test(a_gpu_reads_along_rows_where_their_columns_are_closer),
         cmocka_unit_test(new_values_reach_the_transpose_and_dense_products),
         cmocka_unit_test(wrong_operands_are_named),
         cmocka_unit_test(the_choice_is_known_without_a_device),

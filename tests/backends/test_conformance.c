@@ -13,9 +13,9 @@ static void count_check(void *user, const cantle_check *check)
                       check->name, check->precision, check->error, check->note);
 }
 
-static void backend_conforms(void **state)
+static cantle_device *open_or_skip(const char *backend)
 {
-    const char *backend = *state, *required = getenv("CANTLE_TEST_BACKEND");
+    const char *required = getenv("CANTLE_TEST_BACKEND");
     if (required && strcmp(required, backend) != 0)
         skip();
     cantle_options options = options_or_defaults(NULL);
@@ -27,6 +27,11 @@ static void backend_conforms(void **state)
         assert_null(required);
         skip();
     }
+    return device;
+}
+
+static void assert_conforms(cantle_device *device)
+{
     int counts[3] = {0};
     assert_ok(run_suite(device, PRECISION_AUTO, getenv("CANTLE_TEST_QUICK") != NULL, count_check, counts, &error));
     print_message("%s: %d checks passed\n", device->info.name, counts[CANTLE_CHECK_PASSED]);
@@ -35,10 +40,28 @@ static void backend_conforms(void **state)
     assert_true(counts[CANTLE_CHECK_PASSED] > 0);
 }
 
+static void backend_conforms(void **state)
+{
+    assert_conforms(open_or_skip(*state));
+}
+
+/* Whichever of plain loads and gather instructions this processor does not take by itself. */
+static void cpu_conforms_with_the_other_loads(void **state)
+{
+    cantle_device *device = open_or_skip("cpu");
+    if (!strstr(device->info.name, "AVX-512")) {
+        cantle_device_close(device);
+        skip();
+    }
+    device->queue->has_fast_gathers = !device->queue->has_fast_gathers;
+    assert_conforms(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         {"cpu_conforms", backend_conforms, NULL, NULL, "cpu"},
+        cmocka_unit_test(cpu_conforms_with_the_other_loads),
         {"cuda_conforms", backend_conforms, NULL, NULL, "cuda"},
         {"hip_conforms", backend_conforms, NULL, NULL, "hip"},
         {"opencl_conforms", backend_conforms, NULL, NULL, "opencl"},

@@ -19,7 +19,13 @@ static const matrix_recipe recipes[] = {
     {"enough rows to fill a GPU", 280000, 100000, 0, 5, 8, 5000, VALUES_MOSTLY_FEW},
     {"one row of a million", 3, 1000000, 0, 2, 1, 1000000, VALUES_RANDOM},
 };
-enum { SMALL_RECIPES = 6 };
+static const matrix_recipe diagonal_recipes[] = {
+    {"diagonals of ones, with holes", 150, 140, 2, 5, 0, 0, VALUES_ONE},
+    {"diagonals with holes", 3000, 3100, 4, 9, 0, 0, VALUES_RANDOM},
+    {"many diagonals, few values", 70000, 70000, 31, 33, 0, 0, VALUES_FEW},
+};
+enum { SMALL_RECIPES = 6, SMALL_DIAGONAL_RECIPES = 1 };
+enum { WIDTH_WITHOUT_TEAMS = 8 }; /* stands in for blocks too wide for them */
 
 typedef struct {
     csr host;
@@ -33,7 +39,6 @@ typedef cantle_status (*product_check)(suite *s, product_case *c, cantle_error *
 static cantle_status prepare_case(suite *s, const matrix_recipe *recipe, product_case *c, cantle_error *error)
 {
     uint64_t state = 1;
-    c->host = random_matrix(&s->host, recipe, (uint64_t)recipe->rows);
     c->x = random_vector(&s->host, recipe->cols, -1, 1, &state);
     c->old_y = random_vector(&s->host, recipe->rows, -1, 1, &state);
     c->expected = POOL_ARRAY(&s->host, double, recipe->rows);
@@ -45,19 +50,30 @@ static cantle_status prepare_case(suite *s, const matrix_recipe *recipe, product
     return matrix_finish(s->device, &c->a, c->device_x, error);
 }
 
-static cantle_status check_each_matrix(suite *s, product_check check, cantle_error *error)
+static cantle_status check_recipes(suite *s, const matrix_recipe *list, size_t count,
+                                   csr (*make)(pool *, const matrix_recipe *, uint64_t), product_check check,
+                                   cantle_error *error)
 {
     cantle_status status = CANTLE_OK;
-    size_t count = s->quick ? SMALL_RECIPES : sizeof recipes / sizeof *recipes;
     for (size_t k = 0; k < count && status == CANTLE_OK; k++) {
-        begin_case(s, recipes[k].name);
-        product_case c = {0};
-        status = prepare_case(s, &recipes[k], &c, error);
+        begin_case(s, list[k].name);
+        product_case c = {.host = make(&s->host, &list[k], (uint64_t)list[k].rows)};
+        status = prepare_case(s, &list[k], &c, error);
         if (status == CANTLE_OK)
             status = check(s, &c, error);
         matrix_release(s->device, &c.a);
     }
     return status;
+}
+
+static cantle_status check_each_matrix(suite *s, product_check check, cantle_error *error)
+{
+    size_t count = s->quick ? SMALL_RECIPES : sizeof recipes / sizeof *recipes;
+    TRY(check_recipes(s, recipes, count, random_matrix, check, error));
+    if (s->format.variant != SPMV_SLICED || !device_is_host(s->device))
+        return CANTLE_OK; /* no other layout tells diagonals apart */
+    count = s->quick ? SMALL_DIAGONAL_RECIPES : sizeof diagonal_recipes / sizeof *diagonal_recipes;
+    return check_recipes(s, diagonal_recipes, count, random_diagonals, check, error);
 }
 
 static cantle_status multiply(suite *s, product_case *c, cantle_error *error)
@@ -74,7 +90,7 @@ static cantle_status multiply(suite *s, product_case *c, cantle_error *error)
     if (!c->host.cols)
         return CANTLE_OK;
 
-    c->x[0] = NAN; /* must reach only the rows that use it, and no padding */
+    c->x[0] = c->x[c->host.cols / 2] = NAN; /* must reach only the rows that use them, and no padding */
     device_write(s->device, c->x, NULL, c->device_x);
     serial_fold(&c->host, FOLD_PRODUCT, c->x, c->expected, c->sizes);
     device_spmv(s->device, &c->a.stored, 1, c->device_x, 0, c->device_y);
@@ -119,7 +135,9 @@ static cantle_status multiply_block(suite *s, const product_case *c, int64_t col
     buffer x, y;
     TRY(make_vector(s, d.x, x_size, &x, error));
     TRY(make_vector(s, NULL, y_size, &y, error));
-    TRY(spmm_prepare(s->device, &c->a.stored, &c->host, x, y, columns, plan, error));
+    TRY(columns == WIDTH_WITHOUT_TEAMS && !c->a.stored.vendor_plan
+            ? spmm_prepare_without_teams(s->device, &c->a, &c->host, columns, plan, error)
+            : spmm_prepare(s->device, &c->a, &c->host, x, y, columns, plan, error));
     expect_block(c, columns, &d);
     spmm_multiply(plan, 1, x, 0, y); /* over NaN */
     TRY(compare(s, y, NULL, d.expected, d.sizes, error));
@@ -130,10 +148,10 @@ static cantle_status multiply_block(suite *s, const product_case *c, int64_t col
     return compare(s, y, NULL, d.expected, d.sizes, error);
 }
 
-/* Widths with and without aligned packs, and one that takes every length of run on a CPU. */
+/* Widths with and without aligned packs, in one tile and in several. 95 takes every length of run on a CPU. */
 static cantle_status multiply_blocks(suite *s, product_case *c, cantle_error *error)
 {
-    static const int64_t widths[] = {3, 4, 12, 95};
+    static const int64_t widths[] = {3, 4, WIDTH_WITHOUT_TEAMS, 12, 95, 132};
     enum { MOST_ELEMENTS = 1 << 22, MOST_QUICK_ELEMENTS = 1 << 12 };
     cantle_status status = CANTLE_OK;
     for (size_t k = 0; k < sizeof widths / sizeof *widths && status == CANTLE_OK; k++) {

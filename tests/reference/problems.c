@@ -54,6 +54,23 @@ csr random_matrix(pool *owner, const matrix_recipe *recipe, uint64_t seed)
     return a;
 }
 
+csr random_diagonals(pool *owner, const matrix_recipe *recipe, uint64_t seed)
+{
+    csr a;
+    if (!csr_allocate(owner, recipe->rows, recipe->cols, (int64_t)recipe->rows * recipe->longest, &a))
+        return a;
+    int64_t entry = 0;
+    for (int32_t row = 0; row < a.rows; a.start[++row] = entry)
+        for (int32_t k = 0; k < recipe->longest; k++) {
+            int32_t away = k - recipe->longest / 2, column = row + away * away * away;
+            if (column < 0 || column >= a.cols || (k >= recipe->shortest && !random_below(&seed, 3)))
+                continue;
+            a.index[entry] = column;
+            a.value[entry++] = random_value(recipe->values, &seed);
+        }
+    return a;
+}
+
 /* Bounds that `value` meets, and on which a multiplier of this sign may rest. */
 static void plant_bounds(double value, double multiplier, double *lower, double *upper, uint64_t *state)
 {

@@ -16,6 +16,8 @@ typedef struct {
 
 double *random_vector(pool *owner, int64_t count, double low, double high, uint64_t *state);
 csr random_matrix(pool *owner, const matrix_recipe *recipe, uint64_t seed);
+/* Up to `longest` entries a row, on diagonals around the main one. The first `shortest` have no holes. */
+csr random_diagonals(pool *owner, const matrix_recipe *recipe, uint64_t seed);
 
 /* The last is unbounded too, but often along a single column, which the solver sees without iterating. */
 typedef enum { PLANT_OPTIMUM, PLANT_INFEASIBLE, PLANT_UNBOUNDED, PLANT_PLAINLY_UNBOUNDED } plant_kind;

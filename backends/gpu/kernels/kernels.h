@@ -103,14 +103,16 @@ FUNCTION void store_group_totals(const span_view *span, const real *totals, int 
     }
 MAPS(MAP_KERNEL)
 
-#define PHASED_KERNEL(name, total_count) \
-    KERNEL(map_##name, span, name) \
+#define PHASED_BODY(name) \
     { \
         UNPACK_VIEWS(span, name); \
         GROUP_MEMORY real shared[name##_SHARED]; \
         name##_run(&op, GROUP_ID, shared); \
     }
-PHASED(PHASED_KERNEL)
+#define PHASED_KERNEL(name, total_count) KERNEL(map_##name, span, name) PHASED_BODY(name)
+#define LEAN_PHASED_KERNEL(name, total_count) LEAN_KERNEL(5, map_##name, span, name) PHASED_BODY(name)
+PLAIN_PHASED(PHASED_KERNEL)
+LEAN_PHASED(LEAN_PHASED_KERNEL)
 
 /* A group for each total. It has no operation, and takes the span twice to be called like the rest. */
 KERNEL(finish_totals, span, span)
