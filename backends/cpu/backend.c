@@ -41,7 +41,7 @@ static const char *choose_kernels(cpu_queue *q)
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq")) {
         q->fp64 = &cpu_kernels_avx512_64, q->fp32 = &cpu_kernels_avx512_32;
-        q->base.has_fast_gathers = is_sapphire_rapids_or_later();
+        q->base.gathers = is_sapphire_rapids_or_later();
         return "CPU with AVX-512";
     }
     if (__builtin_cpu_supports("avx2")) {
@@ -66,7 +66,9 @@ static cantle_status describe(int index, device_traits *traits, cantle_error *er
                               .cache = max_int(sysconf(_SC_LEVEL3_CACHE_SIZE), 0),
                               .compute_units = omp_get_num_procs(),
                               .has_fp64 = true};
-    snprintf(traits->name, sizeof traits->name, "%s", choose_kernels(&(cpu_queue){0}));
+    cpu_queue chosen = {0};
+    snprintf(traits->name, sizeof traits->name, "%s", choose_kernels(&chosen));
+    traits->has_fast_gathers = chosen.base.gathers;
     return CANTLE_OK;
 }
 
@@ -163,7 +165,7 @@ static cantle_status fused(queue *base, const device_matrix *a, buffer x, const 
                  a->nnz + ROW_COST * (int64_t)a->rows, {{0}},   {{0}}};
     matrix_args arrays = a->arrays;
     arrays.x = x;
-    arrays.gathers = base->has_fast_gathers;
+    arrays.gathers = base->gathers;
     pack_view(matrix_signature, &arrays, epilogue->precision, next.where);
     pack_view(op_signature(epilogue->id), epilogue->args, epilogue->precision, next.op);
     TRY(submit(q, &next, error));

@@ -232,13 +232,15 @@ cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_o
 {
     _Static_assert(sizeof cpu->reason == REASON_SIZE, "the reason is written in place");
     cantle_options settings = options_or_defaults(options);
+    device_traits this_cpu;
+    TRY(cpu_backend.describe(0, &this_cpu, error));
     pool scratch = {0};
     csr entries;
     cantle_status status =
         sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries, error);
     if (status == CANTLE_OK) {
-        cpu->variant = spmv_name(choose_variant(&entries, false, true, cpu->reason));
-        gpu->variant = spmv_name(choose_variant(&entries, true, true, gpu->reason));
+        cpu->variant = spmv_name(choose_variant(&entries, &this_cpu, true, cpu->reason));
+        gpu->variant = spmv_name(choose_variant(&entries, &(device_traits){.is_gpu = true}, true, gpu->reason));
     }
     pool_release(&scratch);
     return status;

@@ -9,13 +9,14 @@ typedef struct {
     int64_t memory, largest_block, cache; /* bytes */
     int compute_units;
     bool is_gpu, has_fp64;
+    bool has_fast_gathers; /* of a CPU */
 } device_traits;
 
 /* A back end's own state begins with this. */
 typedef struct {
     const struct backend *backend;
     bool last_piece_finishes; /* a split row needs no second kernel */
-    bool has_fast_gathers;    /* a CPU's */
+    bool gathers;             /* a CPU multiplies with its gather instructions */
 } queue;
 
 typedef struct {

@@ -108,7 +108,7 @@ cantle_status layout_choose(cantle_device *device, const matrix_source *source, 
     if (wanted != SPMV_HEURISTIC && wanted != SPMV_MEASURE)
         return build(device, source, wanted, precision, out, error);
     char reason[REASON_SIZE];
-    spmv_choice variant = choose_variant(source->entries, device->traits.is_gpu, !source->borrowed, reason);
+    spmv_choice variant = choose_variant(source->entries, &device->traits, !source->borrowed, reason);
     TRY(build(device, source, variant, precision, out, error));
     snprintf(out->reason, REASON_SIZE, "%s", reason);
     if (wanted == SPMV_HEURISTIC)

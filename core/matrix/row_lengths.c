@@ -51,12 +51,13 @@ static bool gathers_better_along_rows(const csr *a)
     return lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES;
 }
 
-static verdict judge(const csr *a, const row_lengths *lengths, bool for_gpu, bool may_copy)
+static verdict judge(const csr *a, const row_lengths *lengths, const device_traits *device, bool may_copy)
 {
+    bool for_gpu = device->is_gpu;
     bool even = lengths->padded <= EVEN_RATIO * lengths->nnz;
     if (!for_gpu && may_copy && is_mostly_diagonals(a))
         return (verdict){SPMV_SLICED, "they lie along diagonals, which a CPU reads in runs"};
-    if (!for_gpu && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
+    if (!for_gpu && !device->has_fast_gathers && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
     if (for_gpu && may_copy && gathers_better_along_rows(a))
         return (verdict){SPMV_BLOCK, "a row's columns lie closer together than those of neighbouring rows"};
@@ -65,10 +66,10 @@ static verdict judge(const csr *a, const row_lengths *lengths, bool for_gpu, boo
     return (verdict){SPMV_BLOCK, "blocks of equal entries balance them with no copy"};
 }
 
-spmv_choice choose_variant(const csr *a, bool for_gpu, bool may_copy, char reason[REASON_SIZE])
+spmv_choice choose_variant(const csr *a, const device_traits *device, bool may_copy, char reason[REASON_SIZE])
 {
     row_lengths lengths = measure_rows(a);
-    verdict found = judge(a, &lengths, for_gpu, may_copy);
+    verdict found = judge(a, &lengths, device, may_copy);
     int64_t tenths = lengths.rows ? (10 * lengths.nnz + lengths.rows / 2) / lengths.rows : 0;
     snprintf(reason, REASON_SIZE, "rows have %" PRId64 ".%d entries on average and %" PRId64 " at most: %s",
              tenths / 10, (int)(tenths % 10), lengths.longest, found.because);

@@ -3,6 +3,7 @@
 #define CANTLE_CORE_MATRIX_ROW_LENGTHS_H
 
 #include "core/csr.h"
+#include "core/device/backend.h"
 #include "core/options.h"
 
 typedef struct {
@@ -19,6 +20,6 @@ int warp_log_lanes(int64_t rows, int64_t nnz);
 enum { REASON_SIZE = 248 };
 
 /* The heuristic. Without `may_copy` it keeps to the variants that walk plain CSR, and reads only the offsets. */
-spmv_choice choose_variant(const csr *a, bool for_gpu, bool may_copy, char reason[REASON_SIZE]);
+spmv_choice choose_variant(const csr *a, const device_traits *device, bool may_copy, char reason[REASON_SIZE]);
 
 #endif

@@ -7,7 +7,7 @@
 enum {
     LEAST_WINDOW_ROWS = 128,
     WINDOW_ROWS = 4096,
-    WINDOWS_PER_WORKER = 2,
+    WINDOWS_PER_UNIT = 2,
     STEP_BITS = 5, /* a class spans at most a 32nd of its length */
     LENGTH_CLASSES = (32 - STEP_BITS + 1) << STEP_BITS
 };
@@ -64,12 +64,25 @@ static int32_t list_long_rows_first(const csr *a, int depth, int32_t *rows)
     return long_rows;
 }
 
-/* Threads that share a window write to the same cache lines, and compute units that share one read the same of x. */
-static int64_t window_rows(const cantle_device *device, int64_t rows)
+/* Compute units that share a window each read all of its part of x. */
+static int64_t gpu_window_rows(const cantle_device *device, int64_t rows)
 {
-    int64_t workers = device_is_host(device) ? device->threads : device->traits.compute_units;
-    int64_t size = rows / (WINDOWS_PER_WORKER * workers) / SLICE_LANES * SLICE_LANES;
-    return workers > 1 ? min_int(max_int(size, LEAST_WINDOW_ROWS), WINDOW_ROWS) : WINDOW_ROWS;
+    int64_t size = rows / ((int64_t)WINDOWS_PER_UNIT * device->traits.compute_units) / SLICE_LANES * SLICE_LANES;
+    return min_int(max_int(size, LEAST_WINDOW_ROWS), WINDOW_ROWS);
+}
+
+/* Threads that shared a window would write to the same cache lines, so one ends near the end of each one's work. */
+static void sort_each_share(const csr *a, int32_t *order, int64_t begin, int threads)
+{
+    int64_t work = csr_nnz(a) + ROW_COST * (int64_t)a->rows, done = 0, end = 0;
+    for (int share = 1; share <= threads; share++) {
+        for (int64_t due = share_start(work, share, threads); done < due; end++)
+            done += csr_length(a, order[end]) + ROW_COST;
+        if (end - begin >= LEAST_WINDOW_ROWS || share == threads) {
+            sort_windows(a, order, begin, end, WINDOW_ROWS, threads);
+            begin = end;
+        }
+    }
 }
 
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved)
@@ -82,7 +95,9 @@ int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner
     /* A moved row costs about as much as one more entry. */
     *moved = long_rows || lengths.padded > lengths.nnz + lengths.rows + lengths.nnz / 16;
     sort_windows(a, order, 0, long_rows, WINDOW_ROWS, device->threads);
-    if (*moved)
-        sort_windows(a, order, long_rows, a->rows, window_rows(device, a->rows), device->threads);
+    if (*moved && device_is_host(device))
+        sort_each_share(a, order, long_rows, device->threads);
+    else if (*moved)
+        sort_windows(a, order, long_rows, a->rows, gpu_window_rows(device, a->rows), device->threads);
     return order;
 }

@@ -61,7 +61,7 @@ typedef struct {
     char reason[248];
 } cantle_variant_choice;
 
-/** What the heuristic chooses for these host arrays on a CPU and on a GPU. Needs no device. */
+/** What the heuristic chooses for these host arrays on this host's CPU and on any GPU. Needs no device. */
 CANTLE_API cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_options *options,
                                                 cantle_variant_choice *cpu, cantle_variant_choice *gpu,
                                                 cantle_error *error);

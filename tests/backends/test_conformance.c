@@ -53,7 +53,7 @@ static void cpu_conforms_with_the_other_loads(void **state)
         cantle_device_close(device);
         skip();
     }
-    device->queue->has_fast_gathers = !device->queue->has_fast_gathers;
+    device->queue->gathers = !device->queue->gathers;
     assert_conforms(device);
 }
 
