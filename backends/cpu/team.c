@@ -105,13 +105,13 @@ static double share_tasks(int threads, const task *tasks, int64_t count, int sha
 }
 
 /* OpenMP's own wait at the end is all that one task needs. The first share's time stands for that of each. */
-static double share_one_task(int threads, task t, int shares)
+static double share_one_task(int threads, const task *t, int shares)
 {
     double first_seconds = 0;
-#pragma omp parallel num_threads(threads) firstprivate(t) /* its cache lines then come all at once */
+#pragma omp parallel num_threads(threads)
     for (int share = omp_get_thread_num(); share < shares; share += omp_get_num_threads()) {
         double began = share ? 0 : clock_seconds();
-        run_share(&t, share, shares);
+        run_share(t, share, shares);
         if (!share)
             first_seconds = clock_seconds() - began;
     }
@@ -121,7 +121,7 @@ static double share_one_task(int threads, task t, int shares)
 static void run_together(team *workers, const task *tasks, int64_t count, int shares)
 {
     double began = clock_seconds();
-    double busy = count == 1 ? share_one_task(workers->threads, *tasks, shares)
+    double busy = count == 1 ? share_one_task(workers->threads, tasks, shares)
                              : share_tasks(workers->threads, tasks, count, shares);
     double now = clock_seconds();
     workers->seconds_saved = fmin(workers->seconds_saved + busy - (now - began), REMEMBERED_SAVING);

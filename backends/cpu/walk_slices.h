@@ -151,7 +151,7 @@ FUNCTION void fold_form(const matrix_view *a, int fold, row_slice slice, uint32_
                       .dictionary = a->dictionary,
                       .same = a->dictionary[SLICE_CODE(slice.shape)]};
     r.values = r.indices + (form & DIAGONAL_FORM ? DIAGONALS_BYTES(steps) : steps * SLICE_LANES * index_size(form));
-    bool cached = a->wide_start[a->units - 1] < CACHED_WORK;
+    bool cached = a->wide_start[a->units] < CACHED_WORK;
     r.ahead = cached ? NULL : r.indices + (int64_t)steps * step_bytes(form) + PREFETCH_LEAD;
     if (form & DIAGONAL_FORM)
         fold_diagonals(&r, fold, steps, sums);

@@ -152,7 +152,8 @@ static int64_t first_unit(const matrix_view *a, walk_id walk, int part, int part
     int64_t low = 0, high = a->units;
     if (part == 0 || part == parts || high == 0)
         return part ? high : 0;
-    int64_t target = share_start(work_before(a, walk, high - 1) + 1, part, parts);
+    int64_t work = walk == WALK_SLICES ? a->wide_start[high] : work_before(a, walk, high - 1) + 1;
+    int64_t target = share_start(work, part, parts);
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
         if (work_before(a, walk, middle) < target)

@@ -73,17 +73,24 @@ static void add_pieces(packer *p, int32_t row, row_shape shape)
     }
 }
 
-/* Takes rows while the longest of them leaves lanes for all. Where a CPU has moved rows, their neighbours depend on
- * its threads, so none takes more lanes than its own length asks for: its sum must not change. */
+/* Which rows a CPU has moved side by side depends on its threads. So that no sum does, a row takes only the lanes that
+ * its own length asks for. A row that is clearly longer than the last begins a window, and perhaps a thread's share. */
+static bool begins_a_slice(const packer *p, int32_t row, row_shape so_far)
+{
+    if (!p->for_cpu || !p->moved)
+        return false;
+    int64_t length = stored_length(p, row), last = stored_length(p, row - 1);
+    return length > last + last / 16 || shape_row(length, p->depth).log_lanes != so_far.log_lanes;
+}
+
+/* Takes rows while the longest of them leaves lanes for all. */
 static int32_t fit_unsorted_rows(const packer *p, int32_t first, int32_t most, row_shape *shape)
 {
     int32_t rows = 1;
     for (; rows < most && rows < SLICE_LANES >> shape->log_lanes; rows++) {
         int64_t length = stored_length(p, first + rows);
-        if (p->for_cpu && p->moved && shape_row(length, p->depth).log_lanes != shape->log_lanes)
-            break;
         row_shape next = length > shape->steps << shape->log_lanes ? shape_row(length, p->depth) : *shape;
-        if (rows >= SLICE_LANES >> next.log_lanes)
+        if (rows >= SLICE_LANES >> next.log_lanes || begins_a_slice(p, first + rows, *shape))
             break;
         *shape = next;
     }
@@ -285,14 +292,23 @@ static bool start_packer(arena *memory, const matrix_source *source, packer *p)
     return !staging->failed;
 }
 
+/* Windows were cut before any padding was known, and threads' shares must end where they do. */
+static int64_t work_of(const packer *p, const row_slice *slice)
+{
+    int64_t work = slice->shape & SLICE_IS_PIECE ? 0 : ROW_COST * SLICE_ROWS(slice->shape);
+    if (!p->moved)
+        return work + (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES;
+    for (int k = 0; k < SLICE_ROWS(slice->shape); k++)
+        work += max_int(entries_of(p, slice, k).count, 0);
+    return work;
+}
+
 static void request_work_before(arena *memory, const packer *p, buffer *target)
 {
-    int64_t *before = POOL_ARRAY(&memory->staging, int64_t, p->slice_count);
-    for (int64_t k = 0, work = 0; before && k < p->slice_count; k++) {
-        before[k] = work;
-        work += SLICE_STEPS(p->slices[k].shape) * SLICE_LANES + ROW_COST * SLICE_ROWS(p->slices[k].shape);
-    }
-    arena_request(memory, target, CANTLE_INT64, p->slice_count, before);
+    int64_t *before = POOL_ZEROS(&memory->staging, int64_t, p->slice_count + 1);
+    for (int64_t k = 0; before && k < p->slice_count; k++)
+        before[k + 1] = before[k] + work_of(p, &p->slices[k]);
+    arena_request(memory, target, CANTLE_INT64, p->slice_count + 1, before);
 }
 
 /* Only the solver sorts rows, and only its epilogues gain from more registers. */

@@ -63,7 +63,7 @@ typedef struct {
 #define matrix_FIELDS(ARRAY, INTEGER, REAL) \
     ARRAY(const real, x) \
     ARRAY(const int32_t, start)      /* CSR offsets are here or in wide_start */ \
-    ARRAY(const int64_t, wide_start) /* for slices on a CPU, the work before each */ \
+    ARRAY(const int64_t, wide_start) /* for slices on a CPU, the work before each, and of all */ \
     ARRAY(const int32_t, index) \
     ARRAY(const real, value) /* null: all are 1 */ \
     ARRAY(const row_block, blocks) \
