@@ -77,7 +77,7 @@ static cantle_status open_queue(int index, int threads, queue **out, cantle_erro
     cpu_queue *q = malloc(sizeof *q);
     if (!q)
         return OUT_OF_MEMORY(error, "a queue");
-    *q = (cpu_queue){.base = {&cpu_backend}, .workers = {.threads = threads}};
+    *q = (cpu_queue){.base = {.backend = &cpu_backend}, .workers = {.threads = threads}};
     choose_kernels(q);
     *out = &q->base;
     return CANTLE_OK;
@@ -161,8 +161,11 @@ static cantle_status fused(queue *base, const device_matrix *a, buffer x, const 
                            cantle_error *error)
 {
     cpu_queue *q = (cpu_queue *)base;
-    task next = {kernels_for(q, epilogue)->product,    a->walk, epilogue->id,
-                 a->nnz + ROW_COST * (int64_t)a->rows, {{0}},   {{0}}};
+    task next = {.kernel = kernels_for(q, epilogue)->product,
+                 .walk = a->walk,
+                 .id = epilogue->id,
+                 .is_product = true,
+                 .work = a->nnz + ROW_COST * (int64_t)a->rows};
     matrix_args arrays = a->arrays;
     arrays.x = x;
     arrays.gathers = base->gathers;

@@ -1,5 +1,6 @@
-/* Threads wait for work to be done, not for each other: a share whose thread has lost its core is taken by another.
- * Where threads cost time all the same, the caller works alone for a while. No result depends on any of this. */
+/* In a batch, threads wait for work to be done, not for each other: a share whose thread has lost its core is taken by
+ * another. Where threads cost time all the same, the caller works alone for a while. No result depends on any of this.
+ */
 #include "backends/cpu/team.h"
 
 #include "core/clock.h"
@@ -12,9 +13,9 @@
 
 enum {
     MAX_SHARES = 256,
-    LEAST_SHARE_WORK = 6000, /* a few microseconds: several times what passing results between cores takes */
-    LEAST_LONE_WORK = 20000, /* of a single task, which takes about as long as starting and joining the team */
-    LEAST_LONE_SHARE_WORK = 2000,
+    LEAST_SHARE_WORK = 6000,    /* a few microseconds: several times what passing results between cores takes */
+    LEAST_PRODUCT_WORK = 20000, /* of one on its own, which takes longer than starting and joining the team */
+    LEAST_PRODUCT_SHARE_WORK = 2000,
     LOOKS_BEFORE_TAKING = 64,
     LOOKS_BEFORE_YIELDING = 2048
 };
@@ -104,18 +105,22 @@ static double share_tasks(int threads, const task *tasks, int64_t count, int sha
     return busy;
 }
 
-/* OpenMP's own wait at the end is all that one task needs. The first share's time stands for that of each. */
+/* OpenMP's own wait at the end is all that one task needs, and a reduction would make the threads queue. */
 static double share_one_task(int threads, const task *t, int shares)
 {
-    double first_seconds = 0;
+    struct {
+        _Alignas(CACHE_LINE) double seconds;
+    } spent[MAX_SHARES];
 #pragma omp parallel num_threads(threads)
     for (int share = omp_get_thread_num(); share < shares; share += omp_get_num_threads()) {
-        double began = share ? 0 : clock_seconds();
+        double began = clock_seconds();
         run_share(t, share, shares);
-        if (!share)
-            first_seconds = clock_seconds() - began;
+        spent[share].seconds = clock_seconds() - began;
     }
-    return first_seconds * shares;
+    double busy = 0;
+    for (int share = 0; share < shares; share++)
+        busy += spent[share].seconds;
+    return busy;
 }
 
 static void run_together(team *workers, const task *tasks, int64_t count, int shares)
@@ -134,8 +139,8 @@ static void run_together(team *workers, const task *tasks, int64_t count, int sh
 /* A matrix's rows keep their thread, and so their cache, as long as the largest task is the same. */
 static int count_shares(const team *workers, const task *tasks, int64_t count)
 {
-    if (count == 1)
-        return tasks->work < LEAST_LONE_WORK ? 1 : (int)min_int(tasks->work / LEAST_LONE_SHARE_WORK, workers->threads);
+    if (count == 1 && tasks->is_product && tasks->work >= LEAST_PRODUCT_WORK)
+        return (int)min_int(tasks->work / LEAST_PRODUCT_SHARE_WORK, min_int(workers->threads, MAX_SHARES));
     int64_t largest = 0, total = 0;
     for (int64_t k = 0; k < count; k++) {
         largest = max_int(largest, tasks[k].work);

@@ -11,6 +11,7 @@ typedef struct {
     cpu_kernel kernel;
     walk_id walk;
     op_id id;
+    bool is_product;
     int64_t work; /* in matrix entries */
     word where[MAX_FIELDS], op[MAX_FIELDS];
 } task;

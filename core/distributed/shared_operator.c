@@ -48,6 +48,7 @@ static bool split_side(linear_operator *a, side_id side, const csr *lines, bool 
         return false;
     shared->outer = csr_lines_from(inner, count, scratch);
     shared->inner_count = inner->rows = count;
+    inner->cols = shared->own; /* not even padding may read a ghost while it is on its way */
     if (!shared->outer.start)
         return false;
     const int32_t *first = order_for_slices(a->device, inner, scratch);
@@ -139,7 +140,7 @@ int64_t operator_sent_bytes(const linear_operator *a)
 
 cantle_status shared_finish(linear_operator *a, side_id side, buffer x, cantle_error *error)
 {
-    return matrix_finish(a->device, &a->shared[side].inner, x, error);
+    return matrix_finish(a->device, &a->shared[side].inner, buffer_part(x, 0, a->shared[side].own), error);
 }
 
 void shared_release(linear_operator *a, side_id side)
@@ -177,7 +178,7 @@ static void exchange_and_fuse(const linear_operator *a, side_id side, int fold, 
     if (exchanges)
         exchange_begin(&shared->ghosts, fold, x, ghosts);
     if (shared->inner_count)
-        device_fused(a->device, &shared->inner.stored, extended, id, args, false);
+        device_fused(a->device, &shared->inner.stored, buffer_part(x, 0, shared->own), id, args, false);
     if (exchanges)
         exchange_end(&shared->ghosts, ghosts);
     fuse_outer_lines(a, side, extended, id, args);

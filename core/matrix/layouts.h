@@ -34,7 +34,7 @@ typedef struct {
 } slice_rows;
 
 /* Whether all entries lie on the diagonals through those of the longest row, and in their order. `out` needs
- * room for as many, up to CPU_DEPTH. */
+ * room for each entry of that row, or for CPU_DEPTH. */
 bool find_diagonals(const slice_rows *slice, slice_diagonal *out);
 /* Whether that holds for most of a sample of slices, with the rows in their own order. */
 bool is_mostly_diagonals(const csr *a);

@@ -15,9 +15,10 @@ enum {
 /* Falls as the length rises. A class ends at each power of two, after which a row takes more lanes. */
 static int class_of(int64_t length)
 {
-    length -= length > 1 << STEP_BITS;
-    int shift = length >> STEP_BITS ? 63 - __builtin_clzll((uint64_t)length) - STEP_BITS : 0;
-    return LENGTH_CLASSES - 1 - (int)min_int(((int64_t)shift << STEP_BITS) + (length >> shift), LENGTH_CLASSES - 1);
+    int64_t last = length - 1;
+    int shift = last >= 1 << STEP_BITS ? 63 - __builtin_clzll((uint64_t)last) - STEP_BITS : 0;
+    int64_t rising = length ? 1 + ((int64_t)shift << STEP_BITS) + (last >> shift) : 0;
+    return LENGTH_CLASSES - 1 - (int)min_int(rising, LENGTH_CLASSES - 1);
 }
 
 static void sort_window(const csr *a, const int32_t *rows, int count, int32_t *sorted)

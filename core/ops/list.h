@@ -70,7 +70,7 @@
     X(sweep_rows, 0) \
     X(factor_rows, 0)
 
-/* Those whose loads a GPU's compiler would put one after another to save registers, unless it is given their number. */
+/* Those that need a limit on registers: with none, a GPU's compiler saves some by putting their loads in a row. */
 #define LEAN_PHASED(X) X(spmm_teams, 0)
 
 #define EPILOGUE_ID(name) OP_##name,

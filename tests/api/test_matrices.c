@@ -2,6 +2,9 @@
 #include "tests/reference/problems.h"
 #include "tests/support/allocation_faults.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const char *const choices[] = {"heuristic", "measure", "scalar", "warp", "block", "sliced", "vendor", NULL};
 
 /* Three forms of [1 0 2; 0 3 0], with entries out of order and repeated. */
@@ -199,7 +202,7 @@ static void multiply_on_threads(const cantle_sparse *arrays, const double *x, in
     cantle_device_close(own);
 }
 
-/* Uneven rows are sorted in windows whose size depends on the threads. */
+/* Uneven rows are sorted in windows that end where the threads' shares do. */
 static void products_have_the_same_bits_on_any_number_of_threads(void **state)
 {
     if (!backend_is("cpu"))
@@ -217,6 +220,30 @@ static void products_have_the_same_bits_on_any_number_of_threads(void **state)
         assert_memory_equal(shared, alone, sizeof alone);
     }
     pool_release(&memory);
+}
+
+/* Diagonals are read 32 elements at a time, whether or not each has an entry. */
+static void a_product_reads_nothing_outside_x(void **state)
+{
+    if (!backend_is("cpu"))
+        skip();
+    long page = sysconf(_SC_PAGESIZE);
+    int32_t cols = (int32_t)(page / sizeof(double));
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+    double *x = (double *)(pages + page);
+    for (int k = 0; k < cols; k++)
+        x[k] = k;
+    pool memory = {0};
+    csr host = random_diagonals(&memory, &(matrix_recipe){"", cols + 9, cols, 7, 7, 0, 0, VALUES_FEW}, 1);
+    cantle_sparse arrays = view_of(&host);
+    double *y = POOL_ARRAY(&memory, double, host.rows), *expected = POOL_ARRAY(&memory, double, host.rows);
+    choose("sliced");
+    multiply_on_threads(&arrays, x, 1, y);
+    csr_multiply(&host, x, expected, 1);
+    assert_memory_equal(y, expected, host.rows * sizeof *y);
+    pool_release(&memory);
+    munmap(pages, 3 * page);
 }
 
 /* Each row is one run of columns: far from its neighbours' at first, and then next to them. */
@@ -327,6 +354,7 @@ int main(void)
         cmocka_unit_test(a_batch_survives_new_values),
         cmocka_unit_test(a_cpu_stores_no_indices_for_diagonals),
         cmocka_unit_test(products_have_the_same_bits_on_any_number_of_threads),
+        cmocka_unit_test(a_product_reads_nothing_outside_x),
         cmocka_unit_test(a_gpu_reads_along_rows_where_their_columns_are_closer),
         cmocka_unit_test(new_values_reach_the_transpose_and_dense_products),
         cmocka_unit_test(wrong_operands_are_named),

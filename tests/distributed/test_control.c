@@ -215,6 +215,16 @@ static void groups_of_a_split_communicator_solve_different_lps(void **state)
     release_case(&own);
 }
 
+/* No rank's part alone is large enough to be coded, and uncoded an entry takes 10 bytes on each side. */
+static void ranks_on_one_host_code_their_values_as_one_process_does(void **state)
+{
+    lp_case c = plant_case(&(matrix_recipe){"dense", 3000, 3000, 800, 800, 0, 0, VALUES_FEW}, PLANT_OPTIMUM, 1);
+    cantle_result *result = solve_in_parts(&c.lp, EVEN_BLOCKS, options_of("presolve=off iteration-limit=1"));
+    assert_in_range(result->profile->iteration_bytes, 1, 10 * c.lp.matrix.nnz / ranks);
+    expect_outcome(result, CANTLE_ITERATION_LIMIT);
+    release_case(&c);
+}
+
 int main(void)
 {
     setenv("POCL_DEVICES", "pthread pthread", false);
@@ -231,6 +241,7 @@ int main(void)
         cmocka_unit_test(different_calls_are_an_error),
         cmocka_unit_test(a_check_takes_one_reduction_and_one_decision),
         cmocka_unit_test(groups_of_a_split_communicator_solve_different_lps),
+        cmocka_unit_test(ranks_on_one_host_code_their_values_as_one_process_does),
     };
     return cmocka_run_group_tests(tests, plant, leave_world);
 }
