@@ -37,7 +37,7 @@ static const option table[] = {
       false},
      CHOICE(precision)},
     {{"spmv", "heuristic|measure|scalar|warp|block|sliced|vendor", "heuristic",
-      "The sparse product: chosen from row lengths, by timing, or by name.", false, false},
+      "The sparse product: chosen from the pattern, by timing, or by name.", false, false},
      CHOICE(spmv)},
     {{"tol", "TOL", "1e-4", "The relative tolerance of the primal residual, the dual residual and the gap.", true,
       false},

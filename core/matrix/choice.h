@@ -1,4 +1,4 @@
-/* A matrix in the caller's order, in a variant that was named, chosen from its row lengths, or timed. */
+/* A matrix in the caller's order, in a variant that was named, chosen from its pattern, or timed. */
 #ifndef CANTLE_CORE_MATRIX_CHOICE_H
 #define CANTLE_CORE_MATRIX_CHOICE_H
 
