@@ -1,5 +1,6 @@
 /* `bench pagerank`: the ladder of test graphs, and then each operand's answer and the time of an iteration. */
 #include "bench/generators.h"
+#include "bench/median.h"
 #include "bench/rank_baselines.h"
 #include "cli/console.h"
 #include "cli/ranking.h"

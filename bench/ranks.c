@@ -5,6 +5,8 @@
  * The two take turns for several rounds, so that a busy host slows both alike. A round on COUNT cores has COUNT times
  * ITERATIONS iterations and no presolve. This is a program of its own, so that `cantle` starts where there is no MPI.
  */
+#include "bench/median.h"
+
 #include <cantle/cantle.h>
 #include <inttypes.h>
 #include <mpi.h>
@@ -72,21 +74,14 @@ static void run_round(contender *c, int round)
     sleep_until_all_are_here();
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void report(int count, contender *threads, contender *ranks)
 {
     double speed[ROUNDS];
     for (int round = 0; round < ROUNDS; round++)
         speed[round] = 100 * threads->microseconds[round] / ranks->microseconds[round];
-    qsort(speed, ROUNDS, sizeof *speed, compare_numbers);
-    qsort(threads->microseconds, ROUNDS, sizeof *speed, compare_numbers);
-    qsort(ranks->microseconds, ROUNDS, sizeof *speed, compare_numbers);
+    double usual_speed = median(speed, ROUNDS);
     printf("%5d %11.0f %11.0f %6.0f%% %5.0f%% %5.0f%% %10.2f %10.2f %11" PRId64 "\n", count,
-           threads->microseconds[ROUNDS / 2], ranks->microseconds[ROUNDS / 2], speed[ROUNDS / 2], speed[0],
+           median(threads->microseconds, ROUNDS), median(ranks->microseconds, ROUNDS), usual_speed, speed[0],
            speed[ROUNDS - 1], threads->setup_seconds, ranks->setup_seconds, ranks->exchange_bytes);
     fflush(stdout);
 }

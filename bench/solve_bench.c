@@ -1,6 +1,7 @@
 #include "bench/solve_bench.h"
 
 #include "bench/generators.h"
+#include "bench/median.h"
 #include "cli/console.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 #include "bench/stopwatch.h"
 
+#include "bench/median.h"
 #include "cli/console.h"
 
 #include <math.h>
@@ -17,17 +18,6 @@ enum {
     COPY_OVER_FLUSH = 4
 };
 static const double ROUND_SECONDS = 2e-3;
-
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare_numbers);
-    return values[count / 2];
-}
 
 typedef struct {
     int calls;

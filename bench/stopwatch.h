@@ -29,9 +29,6 @@ cantle_status time_workload(const stopwatch *watch, workload work, double *warm,
 /* The seconds of a copy that reads and writes so many bytes in all. */
 cantle_status time_copy(const stopwatch *watch, int64_t bytes, double *seconds, cantle_error *error);
 
-/* Sorts them. */
-double median(double *values, int count);
-
 /* The variants that --spmv leaves to be timed beside the baselines, up to a NULL. The first is the default choice. */
 const char *const *variants_to_time(const invocation *call, const char *room[2]);
 

@@ -24,6 +24,15 @@ static inline int64_t divide_up(int64_t count, int64_t size)
     return (count + size - 1) / size;
 }
 
+/* The least power of two that holds `count`, as an exponent of at most `most`. */
+static inline int log_to_hold(int64_t count, int most)
+{
+    int log = 0;
+    while (log < most && INT64_C(1) << log < count)
+        log++;
+    return log;
+}
+
 static inline int64_t min_int(int64_t a, int64_t b)
 {
     return a < b ? a : b;

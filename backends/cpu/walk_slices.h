@@ -21,7 +21,7 @@ FUNCTION pack values_at(const slice_reader *r, int64_t place)
 FUNCTION bool has_padding(const slice_reader *r, int step)
 {
     uint64_t found = 0;
-    int size = r->form & SLICE_WIDE ? 4 : 2;
+    int size = index_size(r->form);
     for (int at = 0; at < SLICE_LANES * size; at += (int)sizeof found) {
         uint64_t word;
         memcpy(&word, r->indices + (int64_t)step * SLICE_LANES * size + at, sizeof word);

@@ -25,6 +25,11 @@ int32_t *order_for_slices(const cantle_device *device, const csr *a, pool *owner
  * without memory. */
 int32_t *order_in_windows(const cantle_device *device, const csr *a, pool *owner, bool *moved);
 
+static inline int32_t placed_column(const csr *a, const int32_t *col_place, int64_t entry)
+{
+    return col_place ? col_place[a->index[entry]] : a->index[entry];
+}
+
 /* A slice with a lane for each row. */
 typedef struct {
     const csr *a;

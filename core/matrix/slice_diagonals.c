@@ -4,19 +4,13 @@
 
 enum { SAMPLED_SLICES = 64 };
 
-static int32_t placed_column(const slice_rows *slice, int64_t entry)
-{
-    int32_t column = slice->a->index[entry];
-    return slice->col_place ? slice->col_place[column] : column;
-}
-
 /* False if an entry is on none of the diagonals after that of the entry before. */
 static bool mark_lane(const slice_rows *slice, int lane, int steps, slice_diagonal *diagonals)
 {
     const int64_t *start = slice->a->start + slice->rows[lane];
     int64_t entry = start[0];
     for (int step = 0; step < steps && entry < start[1]; step++)
-        if (placed_column(slice, entry) == diagonals[step].column + lane) {
+        if (placed_column(slice->a, slice->col_place, entry) == diagonals[step].column + lane) {
             diagonals[step].lanes |= 1U << lane;
             entry++;
         }
@@ -33,7 +27,7 @@ bool find_diagonals(const slice_rows *slice, slice_diagonal *out)
     if (!steps || steps > CPU_DEPTH)
         return false;
     for (int step = 0; step < steps; step++) {
-        out[step] = (slice_diagonal){placed_column(slice, first + step) - longest, 0};
+        out[step] = (slice_diagonal){placed_column(slice->a, slice->col_place, first + step) - longest, 0};
         if (out[step].column < 0 || out[step].column > slice->a->cols - SLICE_LANES)
             return false;
     }

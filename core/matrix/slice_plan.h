@@ -51,7 +51,7 @@ static inline entry_range entries_of(const packer *p, const row_slice *slice, in
 
 static inline int32_t column_of(const packer *p, int64_t entry)
 {
-    return p->col_place ? p->col_place[p->a->index[entry]] : p->a->index[entry];
+    return placed_column(p->a, p->col_place, entry);
 }
 
 /* Counts the slices and pieces, and lists them if there is room. */

@@ -69,8 +69,7 @@ cantle_status spmm_prepare(cantle_device *device, const matrix *a, const csr *ro
         return spmm_prepare_without_teams(device, a, rows, columns, out, error);
     out->in_teams = true;
     int64_t pack = PACK_BYTES / type_size(a->stored.precision), lanes = columns % pack ? columns : columns / pack;
-    while (1 << out->log_lanes < min_int(lanes, SLICE_LANES))
-        out->log_lanes++;
+    out->log_lanes = log_to_hold(lanes, SLICE_LOG_LANES);
     int64_t share = entries_per_lane(device, &a->stored, columns, TEAM_LANES_PER_UNIT);
     int64_t length = max_int(share - share % ENTRIES_AHEAD, SHORTEST_IN_TEAMS);
     segment_sizes sizes = {length, max_int(length, SHORTEST_TO_SAVE_A_PASS), GROUP_SIZE >> out->log_lanes};

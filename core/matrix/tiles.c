@@ -24,14 +24,6 @@ typedef union {
     TILED_MAPS(MAP_ARGS)
 } any_tiled_args;
 
-static int log_to_hold(int64_t count, int most)
-{
-    int log = 0;
-    while (log < most && 1 << log < count)
-        log++;
-    return log;
-}
-
 static int tile_log_width(const cantle_device *device, int64_t members)
 {
     return device_is_host(device) ? CPU_TILE_LOG_WIDTH : log_to_hold(members, GPU_TILE_LOG_WIDTH);
