@@ -5,6 +5,7 @@
 #include "solver/interior/convexity.h"
 #include "solver/interior/interior.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 /* A small QP may have about two seconds, and any other a few hundredths. */
@@ -94,16 +95,35 @@ static double least_tolerance(const lp_tolerances *tolerances)
     return fmin(tolerance[PRIMAL_ERROR], fmin(tolerance[DUAL_ERROR], tolerance[GAP_ERROR]));
 }
 
-static void offer_findings(lp_answer *a, const transform_chain *chain, const interior_result *found)
+/* One solve, and the rays that it shows. A slight ray is within the tolerance of a point, but keeps the method from the
+ * error that it wants. */
+static interior_result solve_once(run *r, const transform_chain *chain, interior_start from, double work, pool *scratch)
 {
-    /* A slight ray is within the tolerance of a point, but keeps the method from the error that it wants. */
-    bool seeks_ray = found->error > MISSED_ERROR && !found->ran_out_of_work;
-    for (int side = ROWS; side >= COLUMNS && !a->ray && seeks_ray; side--)
-        offer_ray(a, chain, (side_id)side, point_side(&found->last, (side_id)side), CLEANING_STEPS);
-    if (a->ray) /* it overrules a point within the tolerance, and a result has some point beside it */
-        evaluate_best(a);
-    else if (found->error <= fmax(least_tolerance(&a->tolerances), sqrt(WANTED_ERROR)))
-        offer_point(a, chain, &found->best);
+    lp_answer *a = &r->answer;
+    interior_limits limits = {work, r->options->iteration_limit, {wants_to_stop, &r->limits}};
+    double wanted = fmin(WANTED_ERROR, MARGIN * least_tolerance(&a->tolerances));
+    interior_result found = interior_solve(chain_inner(chain), from, wanted, &limits, scratch);
+    if (!found.steps || scratch->failed)
+        return found;
+    log_line(r->options, CANTLE_LOG_INFO, "Interior point: an error of %.1e after %" PRId64 " steps", found.error,
+             found.steps);
+    const lp_point *const rays[] = {&found.last, &found.farthest};
+    for (int k = 0; k < 2 && found.error > MISSED_ERROR && !found.ran_out_of_work; k++)
+        for (int side = ROWS; side >= COLUMNS && !a->ray; side--)
+            offer_ray(a, chain, (side_id)side, point_side(rays[k], (side_id)side), CLEANING_STEPS);
+    return found;
+}
+
+/* Where the optimum is not unique, x or y may stay as huge as it began. Its rounding then stalls the steps, or hides a
+ * gap or a ray. */
+static interior_result solve_from_both_starts(run *r, const transform_chain *chain, double work, pool *scratch)
+{
+    interior_result first = solve_once(r, chain, COVERING_START, work, scratch);
+    double hidden = fmin(DBL_EPSILON * first.largest, sqrt(WANTED_ERROR));
+    if (r->answer.ray || first.ran_out_of_work || scratch->failed || fmax(first.error, hidden) <= MISSED_ERROR)
+        return first;
+    interior_result second = solve_once(r, chain, SMALL_START, work - first.work, scratch);
+    return second.error < fmax(first.error, hidden) ? second : first;
 }
 
 static bool may_take_turn(const run *r)
@@ -117,17 +137,14 @@ static void take_turn(run *r, const transform_chain *chain, double work)
     if (work <= r->interior_work || wants_to_stop(&r->limits))
         return;
     pool scratch = {0};
-    interior_limits limits = {work, r->options->iteration_limit, {wants_to_stop, &r->limits}};
-    double wanted = fmin(WANTED_ERROR, MARGIN * least_tolerance(&a->tolerances));
-    interior_result found = interior_solve(chain_inner(chain), wanted, &limits, &scratch);
+    interior_result found = solve_from_both_starts(r, chain, work, &scratch);
     r->interior_work = found.ran_out_of_work ? 2 * work : INFINITY;
-    if (found.steps && !scratch.failed) { /* without the memory for it, PDHG goes on */
-        log_line(r->options, CANTLE_LOG_INFO, "Interior point: an error of %.1e after %" PRId64 " steps", found.error,
-                 found.steps);
-        offer_findings(a, chain, &found);
-        if (a->ended)
-            report_progress(&r->log, &a->best.errors);
-    }
+    if (a->ray) /* it overrules a point within the tolerance, and a result has some point beside it */
+        evaluate_best(a);
+    else if (!scratch.failed && found.error <= fmax(least_tolerance(&a->tolerances), sqrt(WANTED_ERROR)))
+        offer_point(a, chain, &found.best);
+    if (found.steps && !scratch.failed && a->ended) /* without the memory for it, PDHG goes on */
+        report_progress(&r->log, &a->best.errors);
     pool_release(&scratch);
 }
 

@@ -131,6 +131,22 @@ static void start(iterate *it)
     csr_multiply(&it->system.matrix, it->point, it->product, 1);
 }
 
+/* From the x nearest to 0. No multiplier is larger than its own column's gradient calls for. */
+static void start_small(iterate *it)
+{
+    for (int32_t col = 0; col < it->system.cols; col++)
+        it->point[col] = clamp_to(0, it->lower[col], it->upper[col]);
+    csr_multiply(&it->system.matrix, it->point, it->product, 1);
+    for (end *e = it->ends; e < it->ends + it->end_count; e++) {
+        double gradient = is_row(it, e->line) ? 0 : e->sign * (it->cost[e->line] + it->product[e->line]);
+        e->slack = fmax(e->sign * (value_of(it, e->line) - e->bound), LEAST_START / fmax(gradient, LEAST_START));
+        e->multiplier = LEAST_START / e->slack;
+        if (is_row(it, e->line))
+            it->point[e->line] -= e->sign * e->multiplier;
+    }
+    csr_multiply(&it->system.matrix, it->point, it->product, 1);
+}
+
 static double slack_residual(const iterate *it, const end *e)
 {
     return e->sign * (value_of(it, e->line) - e->bound) - e->slack;
@@ -227,6 +243,25 @@ static void read_iterate(const iterate *it, const lp_point *out)
             out->x[line] = it->point[line] * s->unit[line];
 }
 
+static double largest_entry(const iterate *it, side_id side)
+{
+    double largest = 0;
+    for (int32_t line = 0; line < it->size; line++)
+        if (is_row(it, line) == (side == ROWS) && fabs(it->point[line]) > largest)
+            largest = fabs(it->point[line]);
+    return largest;
+}
+
+static void keep_farthest(const iterate *it, double record[SIDE_COUNT], const interior_result *result)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++)
+        if (largest_entry(it, side) > record[side]) {
+            record[side] = largest_entry(it, side);
+            memcpy(point_side(&result->farthest, side), point_side(&result->last, side),
+                   (size_t)side_of_lp(it->lp, side).count * sizeof(double));
+        }
+}
+
 double interior_least_work(const lp_problem *lp)
 {
     return (double)USUAL_STEPS * PASSES_PER_STEP * (double)lp_size(lp);
@@ -236,7 +271,7 @@ static void run_steps(iterate *it, const lp_tolerances *tolerances, const interi
                       interior_result *result)
 {
     double wanted = tolerances->tolerance[GAP_ERROR], last_gain = INFINITY, last_mean = INFINITY;
-    start(it);
+    double record[SIDE_COUNT] = {0};
     for (int idle = 0; result->error > wanted && idle < (result->error < NEAR_END ? PATIENCE_NEAR_END : PATIENCE);) {
         result->ran_out_of_work = it->system.work > limits->work;
         if (result->ran_out_of_work || result->steps >= limits->steps || result->steps >= MOST_STEPS ||
@@ -251,8 +286,11 @@ static void run_steps(iterate *it, const lp_tolerances *tolerances, const interi
         double error = wanted * largest_excess(&errors, tolerances), mean = mean_product(it, 0);
         if (error < result->error) {
             result->error = error;
+            result->largest = fmax(largest_entry(it, ROWS), largest_entry(it, COLUMNS));
             point_copy(it->lp, &result->last, &result->best);
         }
+        if (!(mean > 1))
+            keep_farthest(it, record, result);
         /* Far from the end the errors are all near 1, and only the products show progress. */
         bool gained =
             error < GAIN * last_gain || (result->error > NEAR_END && mean < GAIN * GAIN * last_mean && mean > 1);
@@ -261,7 +299,8 @@ static void run_steps(iterate *it, const lp_tolerances *tolerances, const interi
     }
 }
 
-interior_result interior_solve(const lp_problem *lp, double wanted, const interior_limits *limits, pool *owner)
+interior_result interior_solve(const lp_problem *lp, interior_start from, double wanted, const interior_limits *limits,
+                               pool *owner)
 {
     interior_result result = {.ran_out_of_work = true, .error = INFINITY};
     iterate it = {.lp = lp};
@@ -269,10 +308,16 @@ interior_result interior_solve(const lp_problem *lp, double wanted, const interi
     if (!lp->cols || limits->work < interior_least_work(lp) ||
         !newton_plan(lp, limits->work / (2 * USUAL_STEPS), owner, &it.system) || !load(&it, owner) ||
         !point_allocate(owner, lp, &result.best) || !point_allocate(owner, lp, &result.last) ||
-        !equilibrate(lp, 1, owner, &scaling))
+        !point_allocate(owner, lp, &result.farthest) || !equilibrate(lp, 1, owner, &scaling))
         return result;
     lp_tolerances tolerances = {{wanted, wanted, wanted}, .each = true};
     tolerances_set_scales(lp, &scaling, 1, &tolerances);
+    point_clear(lp, &result.farthest);
+    if (from == SMALL_START)
+        start_small(&it);
+    else
+        start(&it);
     run_steps(&it, &tolerances, limits, &result);
+    result.work = it.system.work;
     return result;
 }

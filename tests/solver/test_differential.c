@@ -137,12 +137,11 @@ typedef struct {
     void (*draw)(uint64_t seed, int variant, bool rescaled, drawn_lp *out);
 } way;
 
-static void gives_the_known_answers(void **state)
+static void try_seeds(const way *w, uint64_t first, int64_t count)
 {
     static trial t;
-    const way *w = *state;
-    t = (trial){w->settings, options_of("iteration-limit=none %s", w->settings), number_from("CANTLE_TEST_SEED", 0)};
-    for (int64_t count = number_from("CANTLE_TEST_LPS", QUICK_LPS); t.solves < count; t.rescaled = !t.rescaled) {
+    t = (trial){w->settings, options_of("iteration-limit=none %s", w->settings), first};
+    for (; t.solves < count; t.rescaled = !t.rescaled) {
         for (int k = 0; k < VARIANTS; k++)
             w->draw(t.seed, k, t.rescaled, &t.variants[k]);
         w->solve(&t);
@@ -152,6 +151,23 @@ static void gives_the_known_answers(void **state)
                   (int)t.unanswered, (int)t.excused);
     assert_int_equal(t.wrong, 0);
     assert_int_equal(t.unanswered, 0);
+}
+
+static void gives_the_known_answers(void **state)
+{
+    try_seeds(*state, number_from("CANTLE_TEST_SEED", 0), number_from("CANTLE_TEST_LPS", QUICK_LPS));
+}
+
+/* A penalty makes the interior-point method's first start huge, and rounding then hides a gap or a ray. */
+static void qps_with_penalties_or_slight_rays_have_their_answers(void **state)
+{
+    const uint64_t seeds[] = {50010, 50207, 51137, 51374, 51804, 51879, 60767, 60976, 61094, 63449, 66569};
+    for (size_t k = 0; k < sizeof seeds / sizeof *seeds; k++) {
+        try_seeds(&(way){solve_singly, "vertex=auto", draw_qp}, seeds[k], 2);
+        try_seeds(&(way){solve_singly, "vertex=auto presolve=off", draw_qp}, seeds[k], 2);
+        try_seeds(&(way){solve_singly, "vertex=auto precision=mixed", draw_qp}, seeds[k], 2);
+        try_seeds(&(way){solve_after_changes, "vertex=auto reusable=on", draw_qp}, seeds[k], 2 * VARIANTS);
+    }
 }
 
 #define DRAWN_WAY(title, solve, settings, draw) \
@@ -188,6 +204,7 @@ int main(int argc, char **argv)
         QP_WAY(solve_singly, "method=halpern presolve=off"),
         QP_WAY(solve_singly, "method=halpern precision=mixed"),
         QP_WAY(solve_after_changes, "method=halpern"),
+        cmocka_unit_test(qps_with_penalties_or_slight_rays_have_their_answers),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
