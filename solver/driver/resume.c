@@ -51,15 +51,21 @@ static uint64_t hash_lp(const lp_problem *lp)
     return hash_matrix(hash_matrix(hash, &lp->by_col), &lp->quadratic);
 }
 
+static uint64_t hash_once(const lp_problem *lp, uint64_t *kept)
+{
+    return *kept ? *kept : (*kept = hash_lp(lp));
+}
+
 /* As many bits as a double holds. */
 static double fingerprint(uint64_t hash)
 {
     return (double)(hash >> 11);
 }
 
-static double seal_of(const lp_problem *lp, const lp_point *point, solve_state state)
+static double seal_of(run *r, const lp_point *point, solve_state state)
 {
-    uint64_t hash = hash_values(hash_values(hash_lp(lp), point->x, lp->cols), point->y, lp->rows);
+    const lp_problem *lp = r->answer.lp;
+    uint64_t hash = hash_values(hash_values(hash_once(lp, &r->lp_hash), point->x, lp->cols), point->y, lp->rows);
     return fingerprint(hash_values(hash, state.values + 1, state.size - 1));
 }
 
@@ -75,10 +81,11 @@ static const lp_problem *stage_lp(const run *r, const stage *s)
     return chain_inner(&chain);
 }
 
-static double inner_fingerprint(const run *r, const stage *s)
+static double inner_fingerprint(const run *r, stage *s)
 {
     const method_settings *m = &r->settings;
-    return fingerprint(hash_values(hash_lp(stage_lp(r, s)), (double[]){m->method, settings_precision(m), m->each}, 3));
+    uint64_t hash = hash_once(stage_lp(r, s), &s->lp_hash);
+    return fingerprint(hash_values(hash, (double[]){m->method, settings_precision(m), m->each}, 3));
 }
 
 static int64_t state_size(const run *r, const lp_problem *lp)
@@ -188,12 +195,13 @@ bool restore_pivots(run *r, const transform_chain *chain)
     return true;
 }
 
-void seal_state(lp_answer *a)
+void seal_state(run *r)
 {
+    lp_answer *a = &r->answer;
     if (a->ended && !is_limit(a->outcome))
         a->state = (solve_state){0};
     if (a->state.values)
-        a->state.values[0] = seal_of(a->lp, &a->best.point, a->state);
+        a->state.values[0] = seal_of(r, &a->best.point, a->state);
 }
 
 /* A rank that holds no part of the LP needs no state. */
@@ -207,8 +215,7 @@ void take_state(run *r)
     const cantle_solver *solver = r->solver;
     lp_answer *a = &r->answer;
     solve_state state = solver->state;
-    bool fits = state.size >= HEAD_SIZE && solver->start.x &&
-                state.values[0] == seal_of(a->lp, &solver->start, state) &&
+    bool fits = state.size >= HEAD_SIZE && solver->start.x && state.values[0] == seal_of(r, &solver->start, state) &&
                 head_of(state).snapshot_size <= (double)(state.size - HEAD_SIZE);
     r->resumes = all_ranks_agree(r, a->lp, fits);
     if (!r->resumes)

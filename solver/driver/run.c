@@ -166,7 +166,7 @@ static cantle_status solve(run *r, cantle_error *error)
     if (a->ray && a->outcome == CANTLE_PRIMAL_INFEASIBLE) /* the log multiplies it */
         a->ray = share_extend(a->lp->share, COLUMNS, a->ray);
     TRY(group_status(r->group, error));
-    seal_state(a);
+    seal_state(r);
     return a->ray || a->outcome == CANTLE_NUMERICAL_ERROR ? CANTLE_OK : remember_point(r, error);
 }
 

@@ -22,9 +22,11 @@ typedef struct {
 
     bool resumes, outlasted_presolve; /* the earlier solve had gone on without it */
     int64_t earlier_iterations;
+    uint64_t lp_hash;    /* 0 until a state needs it */
     int64_t spared_work; /* by iterating on a submatrix */
 
     pivoter pivoter;
+    int64_t pivot_polls; /* since its last checkpoint */
     stall_watch stalls;
     transform_chain last_chain; /* the latest stage's; empty before there is one */
     bool began_at_basis;
@@ -35,6 +37,7 @@ typedef struct {
 typedef struct {
     transform_chain chain;
     bool presolved;
+    uint64_t lp_hash; /* as the run's */
     int64_t patience; /* the iterations at which it is given up; 0 for never */
 
     check_loop loop;
@@ -83,6 +86,8 @@ static inline precision_choice run_precision(const run *r)
 /* stage.c */
 /* Starts from the best point. Returns with the answer ended, or with the stage given up. */
 cantle_status solve_stage(run *r, transform_chain chain, bool presolved, int64_t patience, cantle_error *error);
+/* Hands the answer, with the state that it has, to the caller. */
+cantle_status report_checkpoint(run *r, cantle_error *error);
 cantle_status save_checkpoint(run *r, stage *s, cantle_error *error);
 /* Into s->point. */
 cantle_status read_stage(stage *s, point_kind kind, cantle_error *error);
@@ -103,12 +108,11 @@ void take_state(run *r);
 cantle_status restore_state(run *r, stage *s, cantle_error *error);
 /* Into the answer. The stage's point is lost. */
 cantle_status save_state(run *r, stage *s, cantle_error *error);
-/* The same two for the simplex method. The second starts the pivoter, if the state is that chain's.
- */
+/* The same two for the simplex method. The second starts the pivoter, if the state is that chain's. */
 void save_pivots(run *r);
 bool restore_pivots(run *r, const transform_chain *chain);
 /* Ties the answer's state to its best point, or drops it if the solve is over. */
-void seal_state(lp_answer *a);
+void seal_state(run *r);
 
 /* quadratic.c */
 /* For a QP, refuses what only LPs can have, and a Q that is not convex. */

@@ -29,11 +29,9 @@ cantle_status offer_stage(stage *s, cantle_error *error)
     return offer_stage_point(s, LATEST_POINT, error);
 }
 
-cantle_status save_checkpoint(run *r, stage *s, cantle_error *error)
+cantle_status report_checkpoint(run *r, cantle_error *error)
 {
-    TRY(offer_stage(s, error));
-    TRY(save_state(r, s, error));
-    seal_state(&r->answer);
+    seal_state(r);
     cantle_result *result = NULL;
     TRY(make_result(&r->limits, &r->answer, r->device, run_precision(r), &result, error));
     if (r->options->checkpoint && group_status(r->group, NULL) == CANTLE_OK)
@@ -41,6 +39,13 @@ cantle_status save_checkpoint(run *r, stage *s, cantle_error *error)
     cantle_result_destroy(result);
     r->limits.next_checkpoint = solve_seconds(&r->limits) + r->options->checkpoint_interval;
     return CANTLE_OK;
+}
+
+cantle_status save_checkpoint(run *r, stage *s, cantle_error *error)
+{
+    TRY(offer_stage(s, error));
+    TRY(save_state(r, s, error));
+    return report_checkpoint(r, error);
 }
 
 static cantle_status follow_placement(run *r, stage *s, cantle_error *error)
@@ -127,7 +132,8 @@ static void find_start(lp_answer *a, stage *s)
 static cantle_status try_stage(run *r, transform_chain chain, bool presolved, int64_t patience, cantle_error *error)
 {
     lp_answer *a = &r->answer;
-    stage s = {chain, presolved, patience, .watched = watch_lp(a), .next_polish = a->iterations + FIRST_POLISH};
+    stage s = {chain, presolved, .patience = patience, .watched = watch_lp(a),
+               .next_polish = a->iterations + FIRST_POLISH};
     s.loop = (check_loop){
         NULL, &s.chain,   &r->limits, should_stop, &r->limits, a->iterations, a->iterations + FIRST_RAY_SEARCH,
         1,    &s.watched, &s.place,   &s.point,    &s.found};

@@ -51,8 +51,10 @@ bool simplex_save(simplex *s, double *snapshot)
     const simplex_control *c = &s->control;
     if (c->stage == COMPLETING_GUESS || c->stage == FINISHED || count_basic(s) != s->rows)
         return false;
+    int64_t work = s->meter.work; /* it steers the method, and a snapshot must not */
     if (s->is_factored)
         save_slots(s);
+    s->meter.work = work;
     const double scalars[SCALARS] = {c->stage,
                                      c->rigour,
                                      c->rounds,

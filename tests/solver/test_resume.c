@@ -58,6 +58,44 @@ static void slices_of_pivots_take_few_more_than_one_solve(void **state)
     }
 }
 
+typedef struct {
+    const cantle_lp *lp;
+    int64_t count, fewest_pivots_left;
+} checkpoint_record;
+
+static void resume_from(void *user, const cantle_result *saved)
+{
+    checkpoint_record *record = user;
+    cantle_options options = options_of("vertex=auto method=simplex");
+    assert_honest(record->lp, saved, options.tol);
+    cantle_solver *solver = solver_for(record->lp, &options);
+    assert_ok(cantle_solver_set_start(solver, saved->x, saved->y, &error));
+    assert_ok(cantle_solver_set_state(solver, saved->state, saved->state_size, &error));
+    cantle_result *result = run_checked(solver, record->lp);
+    if (saved->state && result->pivots < record->fewest_pivots_left)
+        record->fewest_pivots_left = result->pivots;
+    record->count++;
+    expect_outcome(result, CANTLE_OPTIMAL);
+    cantle_solver_destroy(solver);
+}
+
+static void checkpoints_among_pivots_resume_and_change_nothing(void **state)
+{
+    lp_case c = plant_case(&MEDIUM_LP, PLANT_OPTIMUM, 1);
+    cantle_options options = options_of("vertex=auto method=simplex");
+    cantle_result *whole = solve_checked(&c.lp, options);
+    checkpoint_record record = {&c.lp, 0, INT64_MAX};
+    options.checkpoint_interval = 1e-9;
+    cantle_options_on_checkpoint(&options, resume_from, &record);
+    cantle_result *saving = solve_checked(&c.lp, options);
+    assert_true(record.count > 1 && record.fewest_pivots_left < whole->pivots / 2);
+    assert_int_equal(saving->pivots, whole->pivots);
+    assert_memory_equal(saving->x, whole->x, (size_t)whole->cols * sizeof *whole->x);
+    cantle_result_destroy(saving);
+    cantle_result_destroy(whole);
+    release_case(&c);
+}
+
 /* Whether a run goes on from an earlier one, after a change. */
 static bool goes_on_after(int change)
 {
@@ -198,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EACH_BACKEND(slices_take_no_more_iterations_than_one_solve),
         cmocka_unit_test(slices_of_pivots_take_few_more_than_one_solve),
+        cmocka_unit_test(checkpoints_among_pivots_resume_and_change_nothing),
         cmocka_unit_test(state_serves_only_its_own_solve),
         cmocka_unit_test(set_up_ends_at_any_poll),
         cmocka_unit_test(solve_moves_to_a_gpu_and_outlives_it),

@@ -145,6 +145,10 @@ void pivoter_take_turn(pivoter *p, int64_t work)
     while (p->state == PIVOTS_UNFINISHED) {
         int64_t before = p->work;
         simplex_outcome outcome = run_engine(p, work);
+        if (outcome == SIMPLEX_STOPPED && p->goes_on && p->goes_on(p->limits.user)) {
+            work -= work < SIMPLEX_NO_LIMIT ? p->work - before : 0;
+            continue;
+        }
         if (outcome == SIMPLEX_TOO_MUCH_FILL)
             p->state = PIVOTS_TOO_MUCH_FILL;
         if (outcome == SIMPLEX_OUT_OF_WORK || outcome == SIMPLEX_STOPPED || outcome == SIMPLEX_TOO_MUCH_FILL)

@@ -18,7 +18,9 @@ typedef enum {
 typedef struct {
     lp_answer *answer;
     simplex_limits limits; /* the pivots are for the whole answer, and the work is set for each turn */
-    simplex *own;          /* on the answer's LP; one that is put here must have its matrix */
+    /* Asked, with the limits' user, after they have stopped a turn. May be NULL. */
+    bool (*goes_on)(void *user);
+    simplex *own; /* on the answer's LP; one that is put here must have its matrix */
 
     pivoter_state state;
     transform_chain chain;

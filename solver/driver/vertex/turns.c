@@ -10,13 +10,37 @@ static bool poll_limits(void *user)
 {
     run *r = user;
     log_pivoting(&r->log);
-    return wants_to_stop(&r->limits);
+    bool has_worked = r->pivot_polls++ > 0; /* however short the interval is */
+    return wants_to_stop(&r->limits) || (has_worked && checkpoint_is_due(&r->limits));
+}
+
+/* It is made in an answer of its own, so that the clock does not change the course of the solve. */
+static bool save_pivots_checkpoint(void *user)
+{
+    run *r = user;
+    if (limit_is_reached(&r->limits))
+        return false;
+    lp_answer *a = &r->answer, kept = *a;
+    a->memory = (pool){0}, a->best = (lp_candidate){0}, a->has_best = false;
+    if (kept.has_best)
+        offer_point(a, &(transform_chain){.outer = a->lp}, &kept.best.point);
+    pivoter_offer_progress(&r->pivoter);
+    if (!a->ended)
+        end_answer(a, CANTLE_INTERRUPTED);
+    save_pivots(r);
+    if (a->has_best && (r->device || choose_device(r, a->lp, NULL) == CANTLE_OK))
+        (void)report_checkpoint(r, NULL); /* a later one may find the memory */
+    pool_release(&a->memory);
+    *a = kept;
+    r->pivot_polls = 0;
+    return true;
 }
 
 void begin_pivots(run *r)
 {
     cantle_solver *solver = r->solver;
-    r->pivoter = (pivoter){&r->answer, pivot_limits(r->options, &solver->lp), .own = solver->simplex};
+    r->pivoter =
+        (pivoter){&r->answer, pivot_limits(r->options, &solver->lp), save_pivots_checkpoint, .own = solver->simplex};
     r->last_chain = (transform_chain){.outer = r->answer.lp};
     r->pivoter.limits.should_stop = poll_limits;
     r->pivoter.limits.user = r;
