@@ -166,7 +166,7 @@ static void qps_with_penalties_or_slight_rays_have_their_answers(void **state)
         try_seeds(&(way){solve_singly, "vertex=auto", draw_qp}, seeds[k], 2);
         try_seeds(&(way){solve_singly, "vertex=auto presolve=off", draw_qp}, seeds[k], 2);
         try_seeds(&(way){solve_singly, "vertex=auto precision=mixed", draw_qp}, seeds[k], 2);
-        try_seeds(&(way){solve_after_changes, "vertex=auto reusable=on", draw_qp}, seeds[k], 2 * VARIANTS);
+        try_seeds(&(way){solve_after_changes, "vertex=auto reusable=on", draw_qp}, seeds[k], INT64_C(2) * VARIANTS);
     }
 }
 
