@@ -16,6 +16,7 @@ add_executable(cantle_cli
   common/suggest.c
   device_report.c
   fallback.c
+  heap.c
   help.c
   long_lists.c
   main.c

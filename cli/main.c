@@ -4,6 +4,7 @@
 #include "cli/common/console.h"
 #include "cli/common/json.h"
 #include "cli/common/suggest.h"
+#include "cli/heap.h"
 #include "cli/help.h"
 #include "cli/ranks.h"
 
@@ -103,6 +104,7 @@ int main(int argc, char **argv)
 {
     invocation call = {
         .start = clock_seconds(), .load_seconds = seconds_before_main(), .json = has_word(argv, "--json")};
+    prefer_huge_heap();
     json_set_alloc_funcs(allocate, free);
     signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails as on a full disk */
 
