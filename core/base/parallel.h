@@ -13,6 +13,12 @@ static inline int threads_for(int64_t work, int threads)
     return work < PARALLEL_MIN_WORK ? 1 : threads;
 }
 
+/* A pass over lines that branches on each takes as long for one as a product does for this many entries. */
+static inline int threads_for_lines(int64_t lines, int threads)
+{
+    return threads_for(4 * lines, threads);
+}
+
 /* Where share `part` of `parts` equal shares of `count` items begins. */
 static inline int64_t share_start(int64_t count, int64_t part, int64_t parts)
 {

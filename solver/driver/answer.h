@@ -74,7 +74,7 @@ int32_t find_crossed_bounds(const lp_problem *lp, side_id side);
 bool has_crossed_bounds(const lp_problem *lp);
 /* Ends the answer if there is any. */
 void settle_crossed_bounds(lp_answer *a);
-bool has_unbounded_column(const lp_problem *lp);
+bool has_unbounded_column(const lp_problem *lp, int threads);
 /* For an LP that has one: ends the answer with their ray. */
 void settle_unbounded_columns(lp_answer *a);
 /* Makes a point fit to start from. A column with no entries goes straight to its best bound, however far that is. */

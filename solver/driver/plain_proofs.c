@@ -1,6 +1,7 @@
 /* What is plain about an LP without any iteration. */
 #include "solver/driver/answer.h"
 
+#include "core/base/parallel.h"
 #include "core/distributed/share.h"
 
 #include <math.h>
@@ -42,12 +43,13 @@ static bool is_unbounded(const lp_problem *lp, int32_t col)
     return true;
 }
 
-bool has_unbounded_column(const lp_problem *lp)
+bool has_unbounded_column(const lp_problem *lp, int threads)
 {
+    bool any = false;
+#pragma omp parallel for reduction(|| : any) num_threads(threads_for(lp->cols, threads))
     for (int32_t col = 0; col < lp->cols; col++)
-        if (is_unbounded(lp, col))
-            return true;
-    return false;
+        any = any || is_unbounded(lp, col);
+    return any;
 }
 
 /* Iterations can miss such a column, or even meet the tolerance, when its cost is small beside the others. */
@@ -65,6 +67,7 @@ void settle_unbounded_columns(lp_answer *a)
 
 void prepare_start(const lp_problem *lp, const lp_point *point, int threads)
 {
+#pragma omp parallel for num_threads(threads_for(lp->cols, threads))
     for (int32_t j = 0; j < lp->cols; j++) {
         if (csr_length(&lp->by_col, j) || lp->cost[j] == 0 || is_curved(lp, j))
             continue;

@@ -154,7 +154,7 @@ static cantle_status solve(run *r, cantle_error *error)
     if (a->ended)
         log_crossed_bounds(&r->log);
     /* In blocks, a rank lacks the bounds of other ranks' rows. */
-    if (!a->ended && !r->solver->in_blocks && group_any(r->group, has_unbounded_column(a->lp)))
+    if (!a->ended && !r->solver->in_blocks && group_any(r->group, has_unbounded_column(a->lp, a->threads)))
         settle_unbounded_columns(a);
     TRY(solve_in_stages(r, error));
     if (a->outcome == CANTLE_DUAL_INFEASIBLE)

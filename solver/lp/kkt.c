@@ -40,15 +40,32 @@ double support_term(double multiplier, double lower, double upper)
     return isinf(bound) ? 0 : multiplier * bound;
 }
 
+static double squared_bounds(const lp_problem *lp, int part)
+{
+    double sum = 0;
+    for (int64_t i = share_start(lp->rows, part, PARTS), end = share_start(lp->rows, part + 1, PARTS); i < end; i++) {
+        double lower = lp->row_lower[i], upper = lp->row_upper[i];
+        sum += (isinf(lower) ? 0 : lower * lower) + (isinf(upper) || upper == lower ? 0 : upper * upper);
+    }
+    return sum;
+}
+
+static double squared_costs(const lp_problem *lp, int part)
+{
+    double sum = 0;
+    for (int64_t j = share_start(lp->cols, part, PARTS), end = share_start(lp->cols, part + 1, PARTS); j < end; j++)
+        sum += lp->cost[j] * lp->cost[j];
+    return sum;
+}
+
 void tolerances_set_scales(const lp_problem *lp, const lp_scaling *scaling, int threads, lp_tolerances *tolerances)
 {
-    double bounds = 0, costs = 0;
-    for (int32_t i = 0; i < lp->rows; i++) {
-        double lower = lp->row_lower[i], upper = lp->row_upper[i];
-        bounds += (isinf(lower) ? 0 : lower * lower) + (isinf(upper) || upper == lower ? 0 : upper * upper);
-    }
-    for (int32_t j = 0; j < lp->cols; j++)
-        costs += lp->cost[j] * lp->cost[j];
+    double bounds_in[PARTS], costs_in[PARTS], bounds = 0, costs = 0;
+#pragma omp parallel for num_threads(threads_for((int64_t)lp->rows + lp->cols, threads))
+    for (int part = 0; part < PARTS; part++)
+        bounds_in[part] = squared_bounds(lp, part), costs_in[part] = squared_costs(lp, part);
+    for (int part = 0; part < PARTS; part++)
+        bounds += bounds_in[part], costs += costs_in[part];
     bounds = group_sum(share_group(lp->share), bounds);
     costs = group_sum(share_group(lp->share), costs);
     tolerances->bound_scale = 1 + sqrt(bounds);
@@ -122,7 +139,7 @@ static void cap_by_point(const lp_problem *lp, const lp_tolerances *tolerances, 
 {
     const double *factor = tolerances->scaling.factor[side];
     lp_side lines = side_of_lp(lp, side);
-#pragma omp parallel for reduction(max : largest) num_threads(threads_for(lines.count, threads))
+#pragma omp parallel for reduction(max : largest) num_threads(threads_for_lines(lines.count, threads))
     for (int32_t k = 0; k < lines.count; k++) {
         if (data->least == 0 && (csr_length(lines.lines, k) || (side == COLUMNS && is_curved(lp, k))))
             values[k] = 0;
@@ -289,7 +306,7 @@ kkt_errors evaluate_kkt(const lp_problem *lp, const lp_tolerances *given, const 
     kkt_errors any = errors_of(lp, &tolerances, all_rows, join_parts(lp, COLUMNS, columns[ANY_BOUND]));
     kkt_errors near = errors_of(lp, &tolerances, all_rows, join_parts(lp, COLUMNS, columns[NEAR_BOUND]));
     int choice = dual_excess(&any, given) <= fmax(1, dual_excess(&near, given)) ? ANY_BOUND : NEAR_BOUND;
-#pragma omp parallel for num_threads(threads_for(lp->cols, threads))
+#pragma omp parallel for num_threads(threads_for_lines(lp->cols, threads))
     for (int32_t j = 0; j < lp->cols; j++)
         if (!rests_on_bound(lp, j, point->x[j], reduced_costs[j], choice))
             reduced_costs[j] = 0;

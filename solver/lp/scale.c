@@ -7,7 +7,8 @@
 
 /* Rounds end once few factors change by as much as this many bits. */
 #define SETTLED_BITS 0.5
-enum { MOST_ROUNDS = 20, FEW_SHARE = 16 };
+#define LARGEST_LOG 400
+enum { MOST_ROUNDS = 20, FEW_SHARE = 16, SHARES = 64 };
 
 enum { FRACTION_BITS = 52, BIN_BITS = 11, BINS = 1 << BIN_BITS, EXPONENT_BIAS = 1023 };
 #define TYPICAL_QUANTILE 0.25
@@ -26,20 +27,46 @@ static double rough_log2(double value)
     return (double)(int64_t)bits_of_magnitude(value) * 0x1p-52 - EXPONENT_BIAS;
 }
 
-/* Sets one side's logarithms from the other's, and counts those that have not settled. */
-static int64_t balance_side(const lp_problem *lp, side_id side, const double *across, double *logs, int threads)
+/* Its inverse, for logarithms that give a normal number. */
+static double rough_exp2(double log)
+{
+    int64_t bits = (int64_t)((log + EXPONENT_BIAS) * 0x1p52);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* The logarithms are summed as integers. With no `across`, its logarithms are 0. */
+static double mean_log(const csr *lines, int32_t line, const double *across)
+{
+    enum { DROPPED_BITS = 32 };
+    int64_t own = 0, length = csr_length(lines, line);
+    double others = 0;
+    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
+        own += (int64_t)(bits_of_magnitude(lines->value[k]) >> DROPPED_BITS);
+        others += across ? across[lines->index[k]] : 0;
+    }
+    own -= length * (EXPONENT_BIAS << (FRACTION_BITS - DROPPED_BITS));
+    return ((double)own / (1 << (FRACTION_BITS - DROPPED_BITS)) + others) / (double)max_int(length, 1);
+}
+
+/* Sets one side's logarithms from the other's, and counts those that have not settled. Before the first round all
+ * stand for 0, and are not read. */
+static int64_t balance_side(const lp_problem *lp, side_id side, const lp_point *all, bool first, int threads)
 {
     const csr *lines = side_of_lp(lp, side).lines;
-    across = share_extend(lp->share, side, across);
+    const double *across =
+        first && side == ROWS ? NULL : share_extend(lp->share, side, point_side(all, other_side(side)));
+    double *logs = point_side(all, side);
     int64_t unsettled = 0;
-#pragma omp parallel for reduction(+ : unsettled) schedule(guided) num_threads(threads_for(csr_nnz(lines), threads))
-    for (int32_t line = 0; line < lines->rows; line++) {
-        double sum = 0;
-        for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++)
-            sum -= rough_log2(lines->value[k]) + across[lines->index[k]];
-        sum /= (double)max_int(csr_length(lines, line), 1);
-        unsettled += fabs(sum - logs[line]) > SETTLED_BITS;
-        logs[line] = sum;
+#pragma omp parallel for reduction(+ : unsettled) schedule(dynamic) num_threads(threads_for(lp_size(lp), threads))
+    for (int share = 0; share < SHARES; share++) {
+        int32_t end = csr_share_start(lines, share + 1, SHARES);
+        for (int32_t line = csr_share_start(lines, share, SHARES); line < end; line++) {
+            double log = -mean_log(lines, line, across);
+            unsettled += fabs(log - (first ? 0 : logs[line])) > SETTLED_BITS;
+            logs[line] = log;
+        }
     }
     return unsettled;
 }
@@ -61,12 +88,12 @@ void scale_by_curvature(const csr *by_col, const csr *q, double *factor)
 bool equilibrate(const lp_problem *lp, int threads, pool *owner, lp_scaling *out)
 {
     cantle_group *group = share_group(lp->share);
-    lp_point logs;
-    if (!point_allocate(owner, lp, &logs))
+    lp_point logs = {POOL_ARRAY(owner, double, lp->cols), POOL_ARRAY(owner, double, lp->rows)};
+    if (!logs.x || !logs.y)
         return false;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        int64_t unsettled = balance_side(lp, ROWS, logs.x, logs.y, threads);
-        unsettled += balance_side(lp, COLUMNS, logs.y, logs.x, threads);
+        int64_t unsettled = balance_side(lp, ROWS, &logs, round == 0, threads);
+        unsettled += balance_side(lp, COLUMNS, &logs, round == 0, threads);
         if (group_sum(group, (double)(FEW_SHARE * unsettled - lp->rows - lp->cols)) <= 0)
             break;
     }
@@ -75,7 +102,7 @@ bool equilibrate(const lp_problem *lp, int threads, pool *owner, lp_scaling *out
         int32_t count = side_of_lp(lp, side).count;
 #pragma omp parallel for num_threads(threads_for(count, threads))
         for (int32_t k = 0; k < count; k++)
-            factor[k] = exp2(fmin(fmax(factor[k], -400), 400));
+            factor[k] = rough_exp2(clamp_to(factor[k], -LARGEST_LOG, LARGEST_LOG));
         out->factor[side] = factor;
     }
     scale_by_curvature(&lp->by_col, &lp->quadratic, logs.x);
@@ -98,7 +125,7 @@ static void count_side(const lp_problem *lp, side_id side, const double *factor,
 {
     lp_side lines = side_of_lp(lp, side);
     int32_t of_bounds[BINS] = {0}, of_costs[BINS] = {0};
-#pragma omp parallel for reduction(+ : of_bounds, of_costs) num_threads(threads_for(lines.count, threads))
+#pragma omp parallel for reduction(+ : of_bounds, of_costs) num_threads(threads_for_lines(lines.count, threads))
     for (int32_t k = 0; k < lines.count; k++) {
         bool curved = side == COLUMNS && is_curved(lp, k);
         if (!csr_length(lines.lines, k) && !curved)
@@ -185,7 +212,7 @@ static histogram count_costs(const lp_problem *lp, uint64_t prefix, int shift, i
 {
     histogram h = {{0}};
     double *count = h.count; /* whole numbers, so the order of their sum does not matter */
-#pragma omp parallel for reduction(+ : count[:BINS]) num_threads(threads_for(lp->cols, threads))
+#pragma omp parallel for reduction(+ : count[:BINS]) num_threads(threads_for_lines(lp->cols, threads))
     for (int32_t j = 0; j < lp->cols; j++) {
         uint64_t bits = bits_of_magnitude(lp->cost[j]) >> shift;
         if (lp->cost[j] != 0 && bits >> BIN_BITS == prefix)

@@ -27,7 +27,7 @@ static inline void extreme_add(extreme *e, double term)
 
 static inline interval term_range(const workspace *w, line entries, int32_t k)
 {
-    return interval_times(w->cols.state[entries.index[k]].bounds, entries.value[k]);
+    return interval_times(bounds_of(&w->cols, entries.index[k]), entries.value[k]);
 }
 
 static inline activity activity_of(const workspace *w, line entries)

@@ -12,13 +12,14 @@ typedef struct {
 static void number_lines(const axis *a, int threads, int32_t *position, int64_t *start)
 {
     tally before[SHARES + 1] = {{0, 0}};
-#pragma omp parallel num_threads(threads_for(a->size, threads))
+#pragma omp parallel num_threads(threads_for_lines(a->size, threads))
     {
 #pragma omp for
         for (int share = 0; share < SHARES; share++) {
             tally sum = {0, 0};
-            for (int64_t i = share_start(a->size, share, SHARES); i < share_start(a->size, share + 1, SHARES); i++)
-                sum = (tally){sum.lines + (a->state[i].count != REMOVED), sum.entries + max_int(a->state[i].count, 0)};
+            int64_t end = share_start(a->size, share + 1, SHARES);
+            for (int64_t i = share_start(a->size, share, SHARES); i < end; i++)
+                sum = (tally){sum.lines + (a->count[i] != REMOVED), sum.entries + max_int(a->count[i], 0)};
             before[share + 1] = sum;
         }
 #pragma omp single
@@ -29,11 +30,13 @@ static void number_lines(const axis *a, int threads, int32_t *position, int64_t 
 #pragma omp for
         for (int share = 0; share < SHARES; share++) {
             tally next = before[share];
-            for (int64_t i = share_start(a->size, share, SHARES); i < share_start(a->size, share + 1, SHARES); i++) {
-                position[i] = a->state[i].count == REMOVED ? REMOVED : next.lines;
-                if (position[i] != REMOVED) {
+            int64_t end = share_start(a->size, share + 1, SHARES);
+            for (int64_t i = share_start(a->size, share, SHARES); i < end; i++) {
+                int32_t count = a->count[i];
+                position[i] = count == REMOVED ? REMOVED : next.lines;
+                if (count != REMOVED) {
                     start[next.lines++] = next.entries;
-                    next.entries += a->state[i].count;
+                    next.entries += count;
                 }
             }
         }
@@ -61,9 +64,11 @@ static void copy_entries(const axis *a, const int32_t *position, const int32_t *
     }
 }
 
+/* The positions replace the counts, unless an update will need those. */
 static compact_axis take_axis(workspace *w, const axis *a)
 {
-    return (compact_axis){TAKE(w, int32_t, a->size), TAKE(w, double, a->live), TAKE(w, double, a->live)};
+    return (compact_axis){w->reusable ? TAKE(w, int32_t, a->size) : a->count, TAKE(w, double, a->live),
+                          TAKE(w, double, a->live)};
 }
 
 static csr take_matrix(workspace *w, int32_t rows, int32_t cols)
@@ -96,13 +101,13 @@ bool compact_matrix(workspace *w, compact_lp *out)
 
 static void copy_vectors(const axis *a, const double *cost, int threads, const compact_axis *out, double *out_cost)
 {
-#pragma omp parallel for num_threads(threads_for(a->size, threads))
+#pragma omp parallel for num_threads(threads_for_lines(a->size, threads))
     for (int32_t i = 0; i < a->size; i++) {
         int32_t to = out->position[i];
         if (to == REMOVED)
             continue;
-        out->lower[to] = a->state[i].bounds.lower;
-        out->upper[to] = a->state[i].bounds.upper;
+        out->lower[to] = a->lower[i];
+        out->upper[to] = a->upper[i];
         if (cost)
             out_cost[to] = cost[i];
     }

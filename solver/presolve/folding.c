@@ -95,11 +95,11 @@ static bool fold_by(const lp_problem *lp, class_leaders leaders, int threads, po
            fold_matrix(&lp->by_row, threads, scratch, f);
 }
 
-bool fold_lp(const lp_problem *lp, int threads, folding *f)
+bool fold_lp(const lp_problem *lp, int threads, lp_point room, folding *f)
 {
     pool scratch = {0};
     class_leaders leaders;
-    f->folded = find_classes(lp, threads, &scratch, &leaders) && fold_by(lp, leaders, threads, &scratch, f);
+    f->folded = find_classes(lp, threads, room, &scratch, &leaders) && fold_by(lp, leaders, threads, &scratch, f);
     bool failed = scratch.failed || f->memory.failed;
     pool_release(&scratch);
     return !failed;

@@ -20,8 +20,8 @@ typedef struct {
     int threads;
 } folding;
 
-/* `f` starts zeroed. False when memory ran out. Release f->memory either way. */
-bool fold_lp(const lp_problem *lp, int threads, folding *f);
+/* `f` starts zeroed, and `room` is scratch. False when memory ran out. Release f->memory either way. */
+bool fold_lp(const lp_problem *lp, int threads, lp_point room, folding *f);
 
 extern const transform_ops folding_ops;
 

@@ -16,6 +16,8 @@
 
 /* Undoing each bound reads the row that it came from. */
 enum { LONGEST_SOURCE = 256 };
+/* A probe looks at so many of a row's columns, and at so many rows of each. */
+enum { PROBED_TERMS = 16, PROBED_SOURCES = 8, LEAST_HITS = 2 };
 
 typedef struct {
     int32_t row, row_version;
@@ -44,7 +46,7 @@ void imply_bounds(workspace *w, int32_t row, entry column, interval limits)
 {
     interval inherited = narrow_column(w, row, column, limits);
     if (isfinite(inherited.lower) || isfinite(inherited.upper))
-        record_step(w, &IMPLIED_BOUND, &(implied_bound){row, w->rows.state[row].version, column, inherited});
+        record_step(w, &IMPLIED_BOUND, &(implied_bound){row, version_of(&w->rows, row), column, inherited});
 }
 
 /* Orders offers by how tight their bound is in fp32, then by row. Never 0. */
@@ -83,11 +85,11 @@ static bool make_offer(const workspace *w, int32_t row, int32_t col, bool upper,
 
 static int offer_bounds(const workspace *w, int32_t row)
 {
-    if (w->rows.state[row].count > LONGEST_SOURCE)
+    if (w->rows.count[row] > LONGEST_SOURCE)
         return false;
     line entries = line_of(&w->rows, row);
     activity a = activity_of(w, entries);
-    interval bounds = w->rows.state[row].bounds;
+    interval bounds = bounds_of(&w->rows, row);
     if ((a.least.infinite_terms > 1 || isinf(bounds.upper)) && (a.most.infinite_terms > 1 || isinf(bounds.lower)))
         return false;
     bool offered = false;
@@ -96,7 +98,7 @@ static int offer_bounds(const workspace *w, int32_t row)
         if (contains(room, term))
             continue;
         int32_t col = entries.index[k];
-        interval own = w->cols.state[col].bounds, implied = interval_over(room, entries.value[k]);
+        interval own = bounds_of(&w->cols, col), implied = interval_over(room, entries.value[k]);
         offered |= make_offer(w, row, col, false, implied.lower, own.lower);
         offered |= make_offer(w, row, col, true, -implied.upper, -own.upper);
     }
@@ -119,7 +121,7 @@ static bool stays_within(const workspace *w, int32_t row, double sign, double li
         int32_t col = entries.index[k];
         bool upper = sign * entries.value[k] > 0;
         uint64_t offer = atomic_load_explicit(best_offer(w, col, upper), memory_order_relaxed);
-        double inward = upper ? -w->cols.state[col].bounds.upper : w->cols.state[col].bounds.lower;
+        double inward = upper ? -bounds_of(&w->cols, col).upper : bounds_of(&w->cols, col).lower;
         if (offer && (int32_t)(uint32_t)offer != row)
             inward = offered_inward(offer);
         if (isinf(inward))
@@ -132,14 +134,14 @@ static bool stays_within(const workspace *w, int32_t row, double sign, double li
 
 static int would_be_redundant(const workspace *w, int32_t row)
 {
-    interval bounds = w->rows.state[row].bounds;
+    interval bounds = bounds_of(&w->rows, row);
     return !is_point(bounds) && stays_within(w, row, 1, bounds.upper) && stays_within(w, row, -1, -bounds.lower);
 }
 
 /* Holds the columns whose offers make a row redundant, with the ends as their verdict, and the rows that made them. */
 static void accept_offers(workspace *w, int32_t row)
 {
-    interval bounds = w->rows.state[row].bounds;
+    interval bounds = bounds_of(&w->rows, row);
     line entries = line_of(&w->rows, row);
     FOR_LIVE (k, entries, &w->cols)
         for (int upper = 0; upper < 2; upper++) {
@@ -160,7 +162,7 @@ static void deliver_bounds(workspace *w, int32_t row)
         int32_t col = entries.index[k];
         if (!bitset_has(w->cols.held, col))
             continue;
-        interval room = room_for_term(a, w->rows.state[row].bounds, term_range(w, entries, k));
+        interval room = room_for_term(a, bounds_of(&w->rows, row), term_range(w, entries, k));
         interval implied = interval_over(room, entries.value[k]);
         if (!(w->cols.verdict[col] & 1) || source_of(w, col, false) != row)
             implied.lower = -INFINITY;
@@ -168,6 +170,46 @@ static void deliver_bounds(workspace *w, int32_t row)
             implied.upper = INFINITY;
         imply_bounds(w, row, (entry){col, entries.value[k]}, implied);
     }
+}
+
+/* The column's bounds under a few of its rows, other than `skipped`. */
+static interval probe_bounds(const workspace *w, int32_t col, int32_t skipped, int64_t *budget)
+{
+    interval bounds = bounds_of(&w->cols, col);
+    line sources = line_of(&w->cols, col);
+    for (int64_t k = 0; k < sources.length; k += divide_up(sources.length, PROBED_SOURCES)) {
+        int32_t row = sources.index[k];
+        --*budget;
+        if (row == skipped || !is_live(&w->rows, row) || w->rows.count[row] > LONGEST_SOURCE)
+            continue;
+        line entries = line_of(&w->rows, row);
+        interval term = interval_times(bounds_of(&w->cols, col), sources.value[k]);
+        interval room = room_for_term(activity_of(w, entries), bounds_of(&w->rows, row), term);
+        interval implied = interval_over(room, sources.value[k]);
+        bounds = (interval){greater(implied.lower, bounds.lower), lesser(implied.upper, bounds.upper)};
+        *budget -= entries.length;
+    }
+    return bounds;
+}
+
+/* Scales up the range of a few of the row's terms, if it has many. */
+static bool probe_row(const workspace *w, const void *context, int32_t row, int64_t budget)
+{
+    interval bounds = bounds_of(&w->rows, row), range = {0, 0};
+    if (is_point(bounds))
+        return false;
+    line entries = line_of(&w->rows, row);
+    int32_t stride = (int32_t)divide_up(entries.length, PROBED_TERMS), probed = 0;
+    for (int64_t k = 0; k < entries.length && budget > 0; k += stride, probed++)
+        if (is_live(&w->cols, entries.index[k])) {
+            interval own = probe_bounds(w, entries.index[k], row, &budget);
+            range = interval_plus(range, interval_times(own, entries.value[k]));
+            if ((isinf(range.lower) && isfinite(bounds.lower)) || (isinf(range.upper) && isfinite(bounds.upper)))
+                return false;
+        }
+    range = interval_times(range, (double)entries.length / probed);
+    return !exceeds(range.upper, bounds.upper, shift_of(w, row)) &&
+           !exceeds(-range.lower, -bounds.lower, shift_of(w, row));
 }
 
 static bool clear_offers(workspace *w)
@@ -184,7 +226,7 @@ static bool clear_offers(workspace *w)
 
 void adopt_useful_bounds(workspace *w)
 {
-    if (w->cols.live == 0 || !clear_offers(w))
+    if (w->cols.live == 0 || !is_promising(w, &w->rows, probe_row, NULL, LEAST_HITS) || !clear_offers(w))
         return;
     bool offered = screen(w, &w->rows, PASS_IMPLYING, offer_bounds) > 0;
     bitset_clear(w->rows.found);

@@ -77,6 +77,26 @@ static inline interval interval_shifted(interval v, double shift)
     return interval_plus(v, (interval){shift, shift});
 }
 
+/* Whether limits leave no room within the bounds, or have overflowed. `terms` is as for exceeds. */
+static inline bool conflicts(interval bounds, interval limits, double terms)
+{
+    return !(limits.lower < INFINITY && limits.upper > -INFINITY) || exceeds(limits.lower, bounds.upper, terms) ||
+           exceeds(-limits.upper, -bounds.lower, terms);
+}
+
+/* For limits that do not conflict. Returns the ends that moved, and infinity for the others. */
+static inline interval intersect(interval *bounds, interval limits)
+{
+    interval old = *bounds, moved = WHOLE_LINE;
+    if (clean_sum(limits.lower, -old.lower) > 0)
+        moved.lower = bounds->lower = lesser(limits.lower, old.upper);
+    if (clean_sum(limits.upper, -old.upper) < 0)
+        moved.upper = bounds->upper = greater(limits.upper, bounds->lower);
+    if (clean_sum(bounds->upper, -bounds->lower) == 0)
+        bounds->lower = bounds->upper = moved.lower > -INFINITY ? bounds->upper : bounds->lower;
+    return moved;
+}
+
 /* The values that a multiplier of these bounds may take. */
 static inline interval allowed_signs(interval bounds)
 {

@@ -11,6 +11,7 @@
 /* Records that the row bounds its live columns, unless that magnifies too much. */
 static inline bool may_bound_columns(workspace *w, int32_t row)
 {
+    own_vectors(w);
     line entries = line_of(&w->rows, row);
     double pressure = 0;
     for (int32_t k = 0; k < entries.length; k++)

@@ -61,11 +61,10 @@ static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), NULL, corre
 
 static void merge_column(workspace *w, parallel_line removed, parallel_line kept)
 {
-    interval *bounds = &w->cols.state[kept.line].bounds;
-    merged_column s = {removed.line, kept.line, removed.scale / kept.scale, w->cols.state[removed.line].bounds,
-                       *bounds};
+    merged_column s = {removed.line, kept.line, removed.scale / kept.scale, bounds_of(&w->cols, removed.line),
+                       bounds_of(&w->cols, kept.line)};
     record_step(w, &MERGED_COLUMN, &s);
-    *bounds = interval_plus(*bounds, interval_times(s.removed_bounds, s.ratio));
+    set_bounds(w, &w->cols, kept.line, interval_plus(s.kept_bounds, interval_times(s.removed_bounds, s.ratio)));
     bitset_add(w->cols.changed, kept.line);
     remove_column(w, removed.line, 0);
 }
@@ -89,7 +88,7 @@ static void fix_dominated(workspace *w, const parallel_line *group, int32_t size
     for (int32_t i = direction > 0 ? 0 : size - 1; i >= 0 && i < size; i += direction) {
         if (!is_live(&w->cols, group[i].line))
             continue;
-        interval bounds = w->cols.state[group[i].line].bounds;
+        interval bounds = bounds_of(&w->cols, group[i].line);
         bool rises = direction * group[i].scale > 0;
         double retreat = rises ? bounds.lower : bounds.upper;
         if (!supplier) {
@@ -125,7 +124,19 @@ static void reduce_group(workspace *w, parallel_line *group, int32_t size)
     fix_dominated(w, group, size, -1);
 }
 
+static bool has_no_limit(const workspace *w, parallel_line column, int direction)
+{
+    return isinf(direction * column.scale > 0 ? w->cols.upper[column.line] : w->cols.lower[column.line]);
+}
+
+static bool one_goes(const workspace *w, parallel_line first, parallel_line second)
+{
+    double premium = clean_sum(w->cost[second.line] / second.scale, -w->cost[first.line] / first.scale);
+    int direction = premium > 0 ? 1 : -1;
+    return premium == 0 || has_no_limit(w, first, direction) || has_no_limit(w, second, -direction);
+}
+
 void merge_parallel_columns(workspace *w)
 {
-    find_parallel_lines(w, &w->cols, reduce_group);
+    find_parallel_lines(w, &w->cols, one_goes, reduce_group);
 }

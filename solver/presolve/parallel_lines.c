@@ -8,12 +8,13 @@
 #include <string.h>
 
 enum { PROBE_EFFORT = 4 };
+enum { LEAST_HITS = 3 }; /* both lines of a pair count, and one goes */
 
 /* Ratios are rounded to fp32, so that the last bits do not count. */
 static uint64_t hash_line(const axis *a, const axis *across, int32_t i)
 {
     line entries = line_of(a, i);
-    bool all_live = entries.length == a->state[i].count;
+    bool all_live = entries.length == a->count[i];
     double inverse = 1 / (all_live ? entries.value[0] : first_entry(entries, across).value);
     uint64_t hash = 0;
     for (int32_t k = 0; k < entries.length; k++) {
@@ -28,7 +29,7 @@ static uint64_t hash_line(const axis *a, const axis *across, int32_t i)
 
 static int store_hash(const axis *a, const axis *across, int32_t i)
 {
-    if (a->state[i].count == 0)
+    if (a->count[i] == 0)
         return false;
     a->hash[i] = hash_line(a, across, i);
     return true;
@@ -62,7 +63,7 @@ static void fill_table(line_table table, axis *a, int threads)
 
 static bool are_parallel(const axis *a, const axis *across, int32_t i, int32_t j)
 {
-    if (a->state[i].count != a->state[j].count)
+    if (a->count[i] != a->count[j])
         return false;
     line first = line_of(a, i), second = line_of(a, j);
     double ratio = first_entry(first, across).value / first_entry(second, across).value;
@@ -75,6 +76,49 @@ static bool are_parallel(const axis *a, const axis *across, int32_t i, int32_t j
     return true;
 }
 
+static parallel_line describe(const axis *a, const axis *across, int32_t i)
+{
+    return (parallel_line){i, first_entry(line_of(a, i), across).value, 0};
+}
+
+typedef struct {
+    const axis *a, *across;
+    pair_test *test;
+} search;
+
+/* A line's multiples lie in every line that crosses it, and so in the two shortest. If those are too long to
+ * read, it may have one. */
+static bool has_multiple(const workspace *w, const void *context, int32_t i, int64_t budget)
+{
+    const search *s = context;
+    const axis *a = s->a, *across = s->across;
+    line entries = line_of(a, i);
+    int32_t shortest = NO_LINE, second = NO_LINE;
+    for (int32_t k = 0; k < entries.length && (k < budget || shortest == NO_LINE); k++) {
+        int32_t other = entries.index[k];
+        if (!is_live(across, other))
+            continue;
+        if (shortest == NO_LINE || across->count[other] < across->count[shortest])
+            second = shortest, shortest = other;
+        else if (second == NO_LINE || across->count[other] < across->count[second])
+            second = other;
+    }
+    line candidates = line_of(across, shortest), filter = second == NO_LINE ? candidates : line_of(across, second);
+    if (candidates.length > budget)
+        return true;
+    if (filter.length > budget)
+        filter = candidates;
+    for (int32_t k = 0, f = 0; k < candidates.length; k++) {
+        int32_t j = candidates.index[k];
+        while (f < filter.length - 1 && filter.index[f] < j)
+            f++;
+        if (filter.index[f] == j && j != i && are_parallel(a, across, i, j) &&
+            (!s->test || s->test(w, describe(a, across, i), describe(a, across, j))))
+            return true;
+    }
+    return false;
+}
+
 /* Leaves in a->found the lines that are parallel to one in the table, their leader. */
 static void find_followers(line_table table, axis *a, const axis *across, int threads, int32_t *leader)
 {
@@ -82,7 +126,7 @@ static void find_followers(line_table table, axis *a, const axis *across, int th
     for (int32_t word = 0; word < a->found.word_count; word++) {
         uint64_t followers = 0;
         for (int32_t i = word * WORD_BITS; i < min_int(a->size, ((int64_t)word + 1) * WORD_BITS); i++) {
-            if (bitset_has(a->found, i) ? a->verdict[i] : a->state[i].count <= 0)
+            if (bitset_has(a->found, i) ? a->verdict[i] : a->count[i] <= 0)
                 continue;
             leader[i] = line_table_find(table, i);
             if (leader[i] != NO_LINE && are_parallel(a, across, i, leader[i]))
@@ -105,14 +149,18 @@ static void hand_over_groups(workspace *w, axis *a, const axis *across, int32_t 
     DRAIN (leader, a->held) {
         int32_t size = 0;
         for (int32_t i = leader; i != NO_LINE; i = link[i])
-            group[size++] = (parallel_line){i, first_entry(line_of(a, i), across).value, 0};
+            group[size++] = describe(a, across, i);
         handle(w, group, size);
     }
 }
 
-void find_parallel_lines(workspace *w, axis *a, group_handler *handle)
+void find_parallel_lines(workspace *w, axis *a, pair_test *test, group_handler *handle)
 {
     const axis *across = a == &w->rows ? &w->cols : &w->rows;
+    if (!is_promising(w, a, has_multiple, &(search){a, across, test}, LEAST_HITS))
+        return;
+    if (!a->hash && !(a->hash = TAKE(w, uint64_t, a->size)))
+        return;
     int32_t hashed = screen(w, a, PASS_PARALLEL, a == &w->rows ? hash_row : hash_column);
     if (hashed == 0)
         return;

@@ -13,7 +13,11 @@ typedef struct {
 /* May reorder the group and remove its members. */
 typedef void group_handler(workspace *w, parallel_line *group, int32_t size);
 
-/* Hands over each group of two or more lines of which one has changed since the last call. */
-void find_parallel_lines(workspace *w, axis *a, group_handler *handle);
+/* Whether the handler would remove one of two parallel lines. */
+typedef bool pair_test(const workspace *w, parallel_line first, parallel_line second);
+
+/* Hands over each group of two or more lines of which one has changed since the last call, unless a sample has too few
+ * pairs that pass the test. With no test, all pass. */
+void find_parallel_lines(workspace *w, axis *a, pair_test *test, group_handler *handle);
 
 #endif

@@ -31,9 +31,9 @@ static const step_type MERGED_ROW = {sizeof(merged_row), NULL, undo_dual, carry,
 
 static void merge_row(workspace *w, int32_t removed, int32_t kept, double ratio)
 {
-    interval limits = interval_over(w->rows.state[removed].bounds, ratio);
-    w->shifts[kept] = greater(w->shifts[kept], w->shifts[removed] / fabs(ratio));
-    interval inherited = narrow(w, &w->rows.state[kept].bounds, limits, w->shifts[kept]);
+    interval limits = interval_over(bounds_of(&w->rows, removed), ratio);
+    note_shift(w, kept, shift_of(w, removed) / ratio);
+    interval inherited = narrow(w, &w->rows, kept, limits, shift_of(w, kept));
     record_step(w, &MERGED_ROW, &(merged_row){removed, kept, ratio, inherited});
     remove_row(w, removed);
     touch_row(w, kept);
@@ -59,5 +59,5 @@ static void merge_group(workspace *w, parallel_line *group, int32_t size)
 
 void merge_parallel_rows(workspace *w)
 {
-    find_parallel_lines(w, &w->rows, merge_group);
+    find_parallel_lines(w, &w->rows, NULL, merge_group);
 }

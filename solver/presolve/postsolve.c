@@ -50,7 +50,7 @@ static void project(const lp_problem *lp, const recovery *point)
 static void price_point(presolve *p, const lp_point *point)
 {
     lp_tolerances tolerances = {.tolerance = {DBL_EPSILON, DBL_EPSILON, DBL_EPSILON}};
-    tolerances_set_scales(&p->original, NULL, 1, &tolerances);
+    tolerances_set_scales(&p->original, NULL, p->work.threads, &tolerances);
     evaluate_kkt(&p->reduced.lp, &tolerances, point, p->prices, p->work.threads);
 }
 

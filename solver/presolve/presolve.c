@@ -13,9 +13,10 @@ enum {
     FREE_EFFORT = 20000,
     /* However they pay, the rounds end after this much for each entry and line of the original. */
     MOST_EFFORT_PER_ITEM = 60,
-    /* A large LP is not copied to drop less than one part in LEAST_SHARE. */
-    LARGE_LP = 1 << 21,
-    LEAST_SHARE = 500,
+    /* An LP that is not searched thoroughly is not copied to drop less than one part in this. */
+    LEAST_SHARE = 50,
+    /* Below this size a thorough search costs too little to matter. */
+    LARGE_LP = 1 << 16,
 };
 
 typedef void reduction(workspace *w);
@@ -51,13 +52,6 @@ static void run(schedule *s, reduction *reduce)
         remove_short_rows(s->w);
 }
 
-static void stack_short_rows(workspace *w)
-{
-    for (int32_t row = w->rows.size - 1; row >= 0; row--)
-        if (csr_length(w->rows.original, row) <= 1)
-            touch_row(w, row);
-}
-
 /* Repeats a round for as long as it pays. */
 static void repeat(schedule *s, void (*round)(schedule *s))
 {
@@ -86,7 +80,7 @@ static void parallel_round(schedule *s)
 
 static void reduce(schedule *s)
 {
-    run(s, stack_short_rows);
+    run(s, remove_original_short_rows);
     if (s->w->reusable) {
         run(s, merge_parallel_rows);
         run(s, remove_settled_columns);
@@ -98,23 +92,44 @@ static void reduce(schedule *s)
     repeat(s, local_round);
 }
 
-/* Keeps the reductions, unless they are too few or end in no solution. */
-static bool conclude(presolve *p, int64_t original_size)
+static bool keep_reductions(presolve *p)
 {
     workspace *w = &p->work;
-    p->unchanged = original_size - size_of(w) <= (original_size < LARGE_LP ? 0 : original_size / LEAST_SHARE);
-    if (p->unchanged || (w->outcome == NO_SOLUTION && !w->reusable)) {
-        pool_release(&w->memory);
-        return true;
-    }
-    workspace_trim(w);
     if (!compact_matrix(w, &p->reduced))
         return false;
     compact_vectors(w, &p->reduced);
-    p->scratch = (lp_point){TAKE(w, double, w->cols.size), TAKE(w, double, w->rows.size)};
+    recycle_bounds(w);
     p->point = (lp_point){TAKE(w, double, w->cols.live), TAKE(w, double, w->rows.live)};
+    p->scratch.x = TAKE(w, double, w->cols.size);
     p->prices = TAKE(w, double, w->cols.live);
+    p->scratch.y = TAKE(w, double, w->rows.size); /* last, since only a warm start touches it */
     return w->outcome != MEMORY_RAN_OUT;
+}
+
+static bool fold(presolve *p)
+{
+    workspace *w = &p->work;
+    if (!p->unchanged)
+        return fold_lp(&p->reduced.lp, w->threads, p->point, &p->folding);
+    recycle_bounds(w);
+    lp_point room = {TAKE(w, double, w->cols.size), TAKE(w, double, w->rows.size)};
+    return w->outcome != MEMORY_RAN_OUT && fold_lp(&p->original, w->threads, room, &p->folding);
+}
+
+/* Keeps the reductions, unless they are too few or end in no solution, and folds what is left. */
+static bool conclude(presolve *p, schedule *s, int64_t original_size)
+{
+    workspace *w = &p->work;
+    p->unchanged = original_size - size_of(w) <= (w->thorough ? 0 : original_size / LEAST_SHARE);
+    bool kept = !p->unchanged && (w->outcome != NO_SOLUTION || w->reusable);
+    recycle_scratch(w);
+    if (kept && !keep_reductions(p))
+        return false;
+    if (!w->reusable && !is_quadratic(p->unchanged ? &p->original : &p->reduced.lp) && may_go_on(s) && !fold(p))
+        return false;
+    if (!kept)
+        pool_release(&w->memory);
+    return true;
 }
 
 static bool build(presolve *p, const presolve_settings *settings)
@@ -126,12 +141,10 @@ static bool build(presolve *p, const presolve_settings *settings)
     w->row_factors = settings->row_factors, w->typical_bound = settings->typical_bound;
     workspace_load(w, &p->original);
     int64_t size = size_of(w);
+    w->thorough = size < LARGE_LP;
     schedule s = {w, settings, MOST_EFFORT_PER_ITEM * (size + FREE_EFFORT), false};
     reduce(&s);
-    if (w->outcome == MEMORY_RAN_OUT || !conclude(p, size))
-        return false;
-    const lp_problem *reduced = p->unchanged ? &p->original : &p->reduced.lp;
-    return w->reusable || is_quadratic(reduced) || !may_go_on(&s) || fold_lp(reduced, w->threads, &p->folding);
+    return w->outcome != MEMORY_RAN_OUT && conclude(p, &s, size);
 }
 
 cantle_status presolve_create(const lp_problem *original, const presolve_settings *settings, presolve **out,

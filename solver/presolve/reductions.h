@@ -6,6 +6,8 @@
 
 /* Empty rows, and singleton rows, which become bounds. It empties the stack that other reductions fill. */
 void remove_short_rows(workspace *w);
+/* The same for an LP that has just been loaded, all of whose lines count as changed. It stacks the empty rows. */
+void remove_original_short_rows(workspace *w);
 /* Fixed and empty columns, and those whose cost and rows all favour one direction. */
 void remove_settled_columns(workspace *w);
 /* Rows that the columns' bounds make redundant, or that force their columns to bounds. */

@@ -85,7 +85,7 @@ static int64_t plan_rewrites(workspace *w, const axis *a, int key, int64_t count
         if (!job)
             break;
         *job = (rewrite){i, 0, first, end, room};
-        room += a->state[i].count + end - first;
+        room += a->count[i] + end - first;
     }
     return room;
 }
@@ -100,22 +100,23 @@ static void rewrite_lines(workspace *w, int key, int64_t count)
     double *value = TAKE(w, double, room);
     int64_t first_version = a->versions.bytes / (int64_t)sizeof(line) + 1;
     line *versions = buffer_extend(w, &a->versions, job_count * (int64_t)sizeof *versions);
+    if (!a->version && (a->version = TAKE(w, int32_t, a->size)))
+        memset(a->version, 0, (size_t)a->size * sizeof *a->version);
     if (first_version + job_count > INT32_MAX)
         w->outcome = MEMORY_RAN_OUT;
     if (w->outcome == MEMORY_RAN_OUT)
         return;
     const addition *added = w->additions.data;
     rewrite *jobs = w->scratch.data;
-#pragma omp parallel for num_threads(threads_for(room + count, w->threads)) schedule(guided)
+#pragma omp parallel for num_threads(threads_for_lines(room + count, w->threads)) schedule(guided)
     for (int64_t j = 0; j < job_count; j++)
         jobs[j].length = merge(line_of(a, jobs[j].line), across, added + jobs[j].first, added + jobs[j].end, !key,
                                index + jobs[j].position, value + jobs[j].position);
     for (int64_t j = 0; j < job_count; j++) {
-        line_state *state = &a->state[jobs[j].line];
         versions[j] = (line){index + jobs[j].position, value + jobs[j].position, jobs[j].length};
-        w->nnz += key == ROW ? jobs[j].length - state->count : 0;
-        state->count = jobs[j].length;
-        state->version = (int32_t)(first_version + j);
+        w->nnz += key == ROW ? jobs[j].length - a->count[jobs[j].line] : 0;
+        a->count[jobs[j].line] = jobs[j].length;
+        a->version[jobs[j].line] = (int32_t)(first_version + j);
         bitset_remove(a->held, jobs[j].line);
         bitset_add(a->changed, jobs[j].line);
         if (key == ROW)

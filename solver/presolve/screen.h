@@ -12,4 +12,11 @@ typedef int line_judge(const workspace *w, int32_t i);
  * a->verdict for its members; returns their number. */
 int32_t screen(workspace *w, axis *a, pass p, line_judge *judge);
 
+/* Guesses, from about `budget` entries, whether a search would find a line. */
+typedef bool line_probe(const workspace *w, const void *context, int32_t i, int64_t budget);
+
+/* Whether a costly search is worth making. It probes a sample of the lines, drawn by their lengths, in which one hit
+ * stands for 0.4% of the matrix. */
+bool is_promising(const workspace *w, const axis *a, line_probe *probe, const void *context, int least_hits);
+
 #endif

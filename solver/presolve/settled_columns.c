@@ -39,7 +39,7 @@ static void restore_price(const void *step, const recovery *to)
 
 static void fix_at_best_value(workspace *w, int32_t col)
 {
-    interval bounds = w->cols.state[col].bounds;
+    interval bounds = bounds_of(&w->cols, col);
     double best = w->cost[col] == 0 ? 0 : copysign(INFINITY, -w->cost[col]);
     double value =
         nearest_in(bounds, is_linear(w, col) ? best : -w->cost[col] / quadratic_entry(&w->quadratic, col, col));
@@ -74,7 +74,7 @@ static void remove_with_its_rows(workspace *w, int32_t col)
     line entries = line_of(&w->cols, col);
     FOR_LIVE (k, entries, &w->rows) {
         int32_t row = entries.index[k];
-        record_step(w, &RELIEVED_ROW, &(relieved_row){row, col, entries.value[k], w->rows.state[row].bounds});
+        record_step(w, &RELIEVED_ROW, &(relieved_row){row, col, entries.value[k], bounds_of(&w->rows, row)});
         remove_row(w, row);
     }
     fix_at_best_value(w, col);
@@ -101,34 +101,34 @@ static bool is_coupled(const workspace *w, int32_t col)
 
 static int judge_column(const workspace *w, int32_t col)
 {
-    const line_state *state = &w->cols.state[col];
+    int32_t count = w->cols.count[col];
+    bool fixed = is_point(bounds_of(&w->cols, col));
     if (!is_linear(w, col))
-        return (!w->reusable && is_point(state->bounds)) || (state->count == 0 && !is_coupled(w, col)) ? FIXED
-                                                                                                       : UNSETTLED;
-    if (state->count == 0)
+        return (!w->reusable && fixed) || (count == 0 && !is_coupled(w, col)) ? FIXED : UNSETTLED;
+    if (count == 0)
         return FIXED;
     if (w->reusable)
         return UNSETTLED;
-    if (is_point(state->bounds))
+    if (fixed)
         return FIXED;
     bool may_fall = w->cost[col] >= 0, may_rise = w->cost[col] <= 0;
     line entries = line_of(&w->cols, col);
     for (int32_t k = 0; k < entries.length && (may_fall || may_rise); k++) {
-        if (!is_live(&w->rows, entries.index[k]))
+        if (count < entries.length && !is_live(&w->rows, entries.index[k]))
             continue;
-        interval room = interval_times(w->rows.state[entries.index[k]].bounds, entries.value[k]);
+        interval room = interval_times(bounds_of(&w->rows, entries.index[k]), entries.value[k]);
         may_fall &= room.lower == -INFINITY;
         may_rise &= room.upper == INFINITY;
     }
     if (may_fall || may_rise)
         return may_fall ? WANTS_LOWER : WANTS_UPPER;
-    return state->count == 1 ? SINGLETON : UNSETTLED;
+    return count == 1 ? SINGLETON : UNSETTLED;
 }
 
 /* Leaves the column to remove_slack_columns. */
 static void announce_singleton(workspace *w, int32_t col)
 {
-    if (w->cols.state[col].count != 1)
+    if (w->cols.count[col] != 1)
         return;
     int32_t row = first_entry(line_of(&w->cols, col), &w->rows).index;
     bitset_add(w->hosts, row);
@@ -142,9 +142,9 @@ void remove_settled_columns(workspace *w)
         int verdict = w->cols.verdict[col];
         if (verdict == SINGLETON)
             announce_singleton(w, col);
-        else if (verdict == FIXED || w->cols.state[col].count == 0)
+        else if (verdict == FIXED || w->cols.count[col] == 0)
             fix_at_best_value(w, col);
         else
-            push_to(w, col, verdict == WANTS_LOWER ? w->cols.state[col].bounds.lower : w->cols.state[col].bounds.upper);
+            push_to(w, col, verdict == WANTS_LOWER ? bounds_of(&w->cols, col).lower : bounds_of(&w->cols, col).upper);
     }
 }

@@ -53,8 +53,8 @@ static const step_type OPENED_ROW = {sizeof(opened_row), .carry = drop_idle_mult
 static int judge_row(const workspace *w, int32_t row)
 {
     line entries = line_of(&w->rows, row);
-    interval bounds = w->rows.state[row].bounds, range = {0, 0}, noise = {0, 0};
-    for (int32_t k = 0; k < entries.length; k++) {
+    interval bounds = bounds_of(&w->rows, row), range = {0, 0}, noise = {0, 0};
+    for (int32_t k = 0; k < entries.length && !contains(range, WHOLE_LINE); k++) {
         interval term = term_range(w, entries, k);
         range = (interval){range.lower + term.lower, range.upper + term.upper};
         noise = (interval){noise.lower + fabs(term.lower), noise.upper + fabs(term.upper)};
@@ -66,9 +66,9 @@ static int judge_row(const workspace *w, int32_t row)
     if (idle == REDUNDANT)
         return REDUNDANT;
     if (least >= bounds.upper)
-        return exceeds(range.lower, bounds.upper, noise.lower + w->shifts[row]) ? UNSATISFIABLE : FORCED_TO_UPPER;
+        return exceeds(range.lower, bounds.upper, noise.lower + shift_of(w, row)) ? UNSATISFIABLE : FORCED_TO_UPPER;
     if (most <= bounds.lower)
-        return exceeds(-range.upper, -bounds.lower, noise.upper + w->shifts[row]) ? UNSATISFIABLE : FORCED_TO_LOWER;
+        return exceeds(-range.upper, -bounds.lower, noise.upper + shift_of(w, row)) ? UNSATISFIABLE : FORCED_TO_LOWER;
     return isfinite(bounds.lower) && isfinite(bounds.upper) ? idle : UNSETTLED;
 }
 
@@ -80,14 +80,14 @@ static void force_row(workspace *w, int32_t row, double sign)
     remove_row(w, row);
     line entries = line_of(&w->rows, row);
     FOR_LIVE (k, entries, &w->cols) {
-        interval bounds = w->cols.state[entries.index[k]].bounds;
+        interval bounds = bounds_of(&w->cols, entries.index[k]);
         fix_column(w, entries.index[k], sign * entries.value[k] > 0 ? bounds.upper : bounds.lower);
     }
 }
 
 static void open_row(workspace *w, int32_t row, int idle)
 {
-    interval bounds = w->rows.state[row].bounds;
+    interval bounds = bounds_of(&w->rows, row);
     bounds = idle == LOWER_IS_IDLE ? (interval){-INFINITY, bounds.upper} : (interval){bounds.lower, INFINITY};
     record_step(w, &OPENED_ROW, &(opened_row){row, bounds});
     set_row_bounds(w, row, bounds);

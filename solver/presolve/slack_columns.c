@@ -59,15 +59,15 @@ static bool plan_free_slack(activity a, double price, slack_column *s)
 /* Prefers a column that frees the row, then a large entry. One a pass keeps postsolve linear. */
 static bool choose_slack(const workspace *w, int32_t row, slack_column *best)
 {
-    const line_state *state = &w->rows.state[row];
     line entries = line_of(&w->rows, row);
     activity a = activity_of(w, entries);
     double largest = largest_entry(entries, &w->cols), best_merit = -1;
     for (int32_t k = 0; k < entries.length; k++) {
         int32_t col = entries.index[k];
-        if (w->cols.state[col].count != 1 || !is_linear(w, col))
+        if (w->cols.count[col] != 1 || !is_linear(w, col))
             continue;
-        slack_column s = {row, col, state->version, entries.value[k], state->bounds, term_range(w, entries, k)};
+        slack_column s = {
+            row, col, version_of(&w->rows, row), entries.value[k], bounds_of(&w->rows, row), term_range(w, entries, k)};
         double pivot = fabs(s.coefficient) / largest;
         if (w->cost[col] != 0 && (pivot < SMALLEST_PIVOT || !plan_free_slack(a, w->cost[col] / s.coefficient, &s)))
             continue;
@@ -83,7 +83,7 @@ static bool choose_slack(const workspace *w, int32_t row, slack_column *best)
 static int judge_host(const workspace *w, int32_t row)
 {
     slack_column unused;
-    return bitset_has(w->hosts, row) && choose_slack(w, row, &unused);
+    return choose_slack(w, row, &unused);
 }
 
 static void remove_slack(workspace *w, const slack_column *s)
@@ -94,7 +94,7 @@ static void remove_slack(workspace *w, const slack_column *s)
     if (price != 0) {
         line entries = line_of(&w->rows, s->row);
         FOR_LIVE (k, entries, &w->cols) {
-            w->cost[entries.index[k]] = clean_sum(w->cost[entries.index[k]], -price * entries.value[k]);
+            add_to_cost(w, entries.index[k], -price * entries.value[k]);
             bitset_add(w->cols.changed, entries.index[k]);
         }
         w->offset += price * s->row_bounds.lower;
@@ -109,7 +109,7 @@ void remove_slack_columns(workspace *w)
 {
     screen(w, &w->rows, PASS_SLACKS, judge_host);
     DRAIN (row, w->rows.found) {
-        slack_column s;
+        slack_column s = {0};
         if (choose_slack(w, row, &s))
             remove_slack(w, &s);
     }

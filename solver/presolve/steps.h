@@ -16,8 +16,8 @@ typedef struct {
     bool ray;
 } recovery;
 
-/* Any of the functions may be NULL. */
-typedef struct {
+/* Any of the functions may be NULL. There are at most MOST_STEP_TYPES. */
+typedef struct step_type {
     size_t size; /* of the step's data; a multiple of 8 */
     void (*undo_primal)(const void *step, const recovery *to);
     void (*undo_dual)(const void *step, const recovery *to);
@@ -27,7 +27,19 @@ typedef struct {
     void (*redo)(const void *step, workspace *w);
 } step_type;
 
-void record_step(workspace *w, const step_type *type, const void *step);
+static inline void record_step(workspace *w, const step_type *type, const void *step)
+{
+    uint8_t *tag = buffer_extend(w, &w->step_tags, sizeof *tag), known = 0;
+    void *data = buffer_extend(w, &w->step_data, (int64_t)type->size);
+    if (!tag || !data)
+        return;
+    while (w->step_types[known] && w->step_types[known] != type)
+        known++;
+    w->step_types[known] = type;
+    *tag = known;
+    memcpy(data, step, type->size);
+}
+
 void undo_steps(const recovery *to);
 void carry_through_steps(const workspace *w, const lp_point *point);
 /* Loads `lp` and redoes every step. */

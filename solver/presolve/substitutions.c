@@ -38,7 +38,7 @@ static const step_type SUBSTITUTION = {sizeof(substitution), undo_primal, undo_d
 
 static void substitute(workspace *w, int32_t row, entry pivot)
 {
-    substitution s = {row, pivot, w->rows.state[row].bounds.lower};
+    substitution s = {row, pivot, bounds_of(&w->rows, row).lower};
     line equation = line_of(&w->rows, row), column = line_of(&w->cols, pivot.index);
     record_step(w, &SUBSTITUTION, &s);
     remove_row(w, row);
@@ -46,7 +46,7 @@ static void substitute(workspace *w, int32_t row, entry pivot)
     FOR_LIVE (j, equation, &w->cols) {
         int32_t col = equation.index[j];
         double slope = -equation.value[j] / pivot.value;
-        w->cost[col] = clean_sum(w->cost[col], slope * w->cost[pivot.index]);
+        add_to_cost(w, col, slope * w->cost[pivot.index]);
         bitset_add(w->cols.held, col); /* even if it gains no entry: it may have gained bounds */
         FOR_LIVE (k, column, &w->rows)
             add_to_entry(w, column.index[k], col, slope * column.value[k]);
@@ -56,29 +56,44 @@ static void substitute(workspace *w, int32_t row, entry pivot)
 static void pass_bounds_on(workspace *w, int32_t row, int32_t position)
 {
     line entries = line_of(&w->rows, row);
-    interval rest = interval_plus(w->rows.state[row].bounds, interval_times(term_range(w, entries, position), -1));
+    interval rest = interval_plus(bounds_of(&w->rows, row), interval_times(term_range(w, entries, position), -1));
     FOR_LIVE (k, entries, &w->cols)
         if (k != position)
             imply_bounds(w, row, (entry){entries.index[k], entries.value[k]}, interval_over(rest, entries.value[k]));
+}
+
+static bool adds_no_entries(int32_t column_count, int64_t others)
+{
+    return (column_count - 1) * others <= column_count + others;
+}
+
+static bool has_short_column(const workspace *w, line entries, int64_t others)
+{
+    FOR_LIVE (k, entries, &w->cols)
+        if (adds_no_entries(w->cols.count[entries.index[k]], others))
+            return true;
+    return false;
 }
 
 /* Finds the shortest column that can go without adding entries. The verdict is its rank among the live entries. A
  * singleton row that is still there is one that may not bound its column. */
 static int choose_pivot(const workspace *w, int32_t row)
 {
-    int64_t others = w->rows.state[row].count - 1;
-    interval bounds = w->rows.state[row].bounds;
+    int64_t others = w->rows.count[row] - 1;
+    interval bounds = bounds_of(&w->rows, row);
     if (!is_point(bounds) || others < 1 || others >= LONGEST_EQUATION)
         return 0;
     line entries = line_of(&w->rows, row);
+    if (!has_short_column(w, entries, others))
+        return 0;
     activity a = activity_of(w, entries);
     double smallest = SMALLEST_PIVOT * largest_entry(entries, &w->cols);
     int32_t rank = 0, best = 0, shortest = INT32_MAX;
     FOR_LIVE (k, entries, &w->cols) {
-        int32_t count = w->cols.state[entries.index[k]].count;
+        int32_t count = w->cols.count[entries.index[k]];
         interval term = term_range(w, entries, k);
         rank++;
-        if (count < shortest && (count - 1) * others <= count + others && fabs(entries.value[k]) >= smallest &&
+        if (count < shortest && adds_no_entries(count, others) && fabs(entries.value[k]) >= smallest &&
             is_linear(w, entries.index[k]) && (others == 1 || contains(term, room_for_term(a, bounds, term)))) {
             best = rank;
             shortest = count;
@@ -99,7 +114,7 @@ static bool try_substitution(workspace *w, int32_t row, int rank)
     entry pivot = {entries.index[k], entries.value[k]};
     if (bitset_has(w->cols.held, pivot.index))
         return false;
-    if (w->rows.state[row].count == 2)
+    if (w->rows.count[row] == 2)
         pass_bounds_on(w, row, k);
     substitute(w, row, pivot);
     return true;

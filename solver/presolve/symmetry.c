@@ -35,10 +35,26 @@ static uint64_t bits_of(double value)
     return bits;
 }
 
+/* No entry is -0. */
+static uint64_t entry_bits(const csr *a, int64_t k)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &a->value[k], sizeof bits);
+    return bits;
+}
+
+/* Cheaper than mix_bits, and as far from linear, which a sum of them must be. */
+static uint64_t stir(uint64_t bits)
+{
+    __uint128_t product = (__uint128_t)bits * (bits ^ 0xbf58476d1ce4e5b9U);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 static void paint(side *s, int32_t i, uint64_t colour, census *c)
 {
     s->colour[i] = colour;
-    if (colour <= c->threshold)
+    /* A store to what is set already would take the cache line from all other threads. */
+    if (colour <= c->threshold && !atomic_load_explicit(&c->seen[colour % BUCKETS], memory_order_relaxed))
         atomic_store_explicit(&c->seen[colour % BUCKETS], true, memory_order_relaxed);
 }
 
@@ -55,7 +71,7 @@ static double take_census(census *c)
 
 static void paint_vectors(side *s, const double *lower, const double *upper, const double *cost, int threads, census *c)
 {
-#pragma omp parallel for num_threads(threads_for(s->lines->rows, threads))
+#pragma omp parallel for num_threads(threads_for_lines(s->lines->rows, threads))
     for (int32_t i = 0; i < s->lines->rows; i++) {
         uint64_t colour = mix_bits(cost ? bits_of(cost[i]) + 1 : 2);
         paint(s, i, mix_bits(mix_bits(colour + bits_of(lower[i])) + bits_of(upper[i])), c);
@@ -65,13 +81,13 @@ static void paint_vectors(side *s, const double *lower, const double *upper, con
 static void refine(side *s, const side *across, int threads, census *c)
 {
     const csr *a = s->lines;
-#pragma omp parallel for num_threads(threads_for(csr_nnz(a) + a->rows, threads)) schedule(dynamic)
+#pragma omp parallel for num_threads(threads_for_lines(csr_nnz(a) / 2 + a->rows, threads)) schedule(dynamic)
     for (int share = 0; share < SHARES; share++) {
         int32_t end = csr_share_start(a, share + 1, SHARES);
         for (int32_t i = csr_share_start(a, share, SHARES); i < end; i++) {
             uint64_t sum = s->colour[i];
             for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-                sum += mix_bits(across->colour[a->index[k]] + bits_of(a->value[k]));
+                sum += stir(across->colour[a->index[k]] + entry_bits(a, k));
             paint(s, i, mix_bits(sum), c);
         }
     }
@@ -85,7 +101,7 @@ static bool elect_leaders(side *s, int threads, pool *owner)
     s->leader = s->leader ? s->leader : POOL_ARRAY(owner, int32_t, size);
     if (!table.slots || !s->leader)
         return false;
-    threads = threads_for(size, threads);
+    threads = threads_for_lines(size, threads);
     line_table_clear(table, threads);
 #pragma omp parallel num_threads(threads)
     {
@@ -103,20 +119,19 @@ static bool elect_leaders(side *s, int threads, pool *owner)
 static bool classes_hold(const side *s, int threads)
 {
     bool hold = true;
-#pragma omp parallel for num_threads(threads_for(s->lines->rows, threads)) reduction(&& : hold)
+#pragma omp parallel for num_threads(threads_for_lines(s->lines->rows, threads)) reduction(&& : hold)
     for (int32_t i = 0; i < s->lines->rows; i++)
         hold = hold && s->colour[i] == s->colour[s->leader[i]];
     return hold;
 }
 
-bool find_classes(const lp_problem *lp, int threads, pool *owner, class_leaders *out)
+bool find_classes(const lp_problem *lp, int threads, lp_point room, pool *owner, class_leaders *out)
 {
     int64_t lines = (int64_t)lp->rows + lp->cols;
-    side rows = {&lp->by_row, POOL_ARRAY(owner, uint64_t, lines), NULL};
+    side rows = {&lp->by_row, (void *)room.y, NULL}, cols = {&lp->by_col, (void *)room.x, NULL};
     census *c = POOL_ZEROS(owner, census, 1);
-    if (!rows.colour || !c || lines == 0)
+    if (!c || lines == 0)
         return false;
-    side cols = {&lp->by_col, rows.colour + lp->rows, NULL};
     c->threshold = UINT64_MAX / (uint64_t)divide_up(lines, SAMPLES);
     paint_vectors(&rows, lp->row_lower, lp->row_upper, NULL, threads, c);
     paint_vectors(&cols, lp->col_lower, lp->col_upper, lp->cost, threads, c);

@@ -10,7 +10,7 @@ typedef struct {
     int32_t *rows, *cols;
 } class_leaders;
 
-/* False if the classes would be too many to be of use, or slow to find, or if owner->failed. */
-bool find_classes(const lp_problem *lp, int threads, pool *owner, class_leaders *out);
+/* False if the classes would be too many to be of use, or slow to find, or if owner->failed. `room` is scratch. */
+bool find_classes(const lp_problem *lp, int threads, lp_point room, pool *owner, class_leaders *out);
 
 #endif

@@ -11,35 +11,40 @@ static void *out_of_memory(workspace *w)
     return NULL;
 }
 
+static void *take_from(span *s, int64_t bytes)
+{
+    *s = (span){s->first + bytes, s->bytes - bytes};
+    return s->first - bytes;
+}
+
 void *workspace_take(workspace *w, int64_t count, size_t size)
 {
-    int64_t bytes = (count * (int64_t)size / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
-    if (bytes > w->spare_bytes) {
+    int64_t bytes = max_int(divide_up(count * (int64_t)size, CACHE_LINE_BYTES), 1) * CACHE_LINE_BYTES;
+    span *snuggest = NULL;
+    for (span *s = w->spares; s < w->spares + w->spare_count; s++)
+        if (s->bytes >= bytes && (!snuggest || s->bytes < snuggest->bytes))
+            snuggest = s;
+    if (snuggest)
+        return take_from(snuggest, bytes);
+    if (bytes > w->fresh.bytes) {
         char *block = POOL_ARRAY(&w->memory, char, max_int(bytes, w->block_bytes));
         if (!block)
             return out_of_memory(w);
         if (bytes >= w->block_bytes)
             return block;
-        w->spare = block;
-        w->spare_bytes = w->block_bytes;
+        w->fresh = (span){block, w->block_bytes};
     }
-    w->spare += bytes;
-    w->spare_bytes -= bytes;
-    return w->spare - bytes;
+    return take_from(&w->fresh, bytes);
 }
 
-void *buffer_extend(workspace *w, buffer *b, int64_t bytes)
+void *buffer_grow(workspace *w, buffer *b, int64_t bytes)
 {
-    if (b->bytes + bytes > b->capacity) {
-        int64_t capacity = max_int(2 * (b->bytes + bytes), w->block_bytes / 16);
-        void *data = pool_resize(&w->memory, b->data, capacity, 1);
-        if (!data)
-            return out_of_memory(w);
-        b->data = data;
-        b->capacity = capacity;
-    }
-    b->bytes += bytes;
-    return (char *)b->data + b->bytes - bytes;
+    int64_t capacity = max_int(pool_growth(bytes), w->block_bytes / 16);
+    void *data = pool_resize(&w->memory, b->data, capacity, 1);
+    if (!data)
+        return out_of_memory(w);
+    b->capacity = capacity;
+    return b->data = data;
 }
 
 void *take_scratch(workspace *w, int64_t bytes)
@@ -48,17 +53,37 @@ void *take_scratch(workspace *w, int64_t bytes)
     return buffer_extend(w, &w->scratch, bytes);
 }
 
-static void drop_buffer(workspace *w, buffer *b)
+static void recycle(workspace *w, void *array, int64_t bytes)
 {
-    pool_drop(&w->memory, b->data);
-    *b = (buffer){0};
+    if (array && w->spare_count < MOST_SPARES)
+        w->spares[w->spare_count++] = (span){array, bytes};
 }
 
-void workspace_trim(workspace *w)
+/* For an array from workspace_take, with the padding that it got. */
+#define RECYCLE(w, array, count) \
+    recycle(w, array, divide_up((count) * (int64_t)sizeof *(array), CACHE_LINE_BYTES) * CACHE_LINE_BYTES)
+
+void recycle_scratch(workspace *w)
 {
-    drop_buffer(w, &w->scratch);
-    drop_buffer(w, &w->additions);
-    drop_buffer(w, &w->sorted_additions);
+    recycle(w, w->scratch.data, w->scratch.capacity);
+    recycle(w, w->additions.data, w->additions.capacity);
+    recycle(w, w->sorted_additions.data, w->sorted_additions.capacity);
+    RECYCLE(w, w->rows.hash, w->rows.size);
+    RECYCLE(w, w->cols.hash, w->cols.size);
+    if (w->owns_vectors && !w->reusable) {
+        RECYCLE(w, w->shifts, w->rows.size);
+        RECYCLE(w, w->magnification, w->cols.size);
+    }
+}
+
+void recycle_bounds(workspace *w)
+{
+    if (!w->owns_vectors || w->reusable)
+        return;
+    RECYCLE(w, w->rows.own_lower, w->rows.size);
+    RECYCLE(w, w->rows.own_upper, w->rows.size);
+    RECYCLE(w, w->cols.own_lower, w->cols.size);
+    RECYCLE(w, w->cols.own_upper, w->cols.size);
 }
 
 static bitset take_bitset(workspace *w, int32_t size)
@@ -73,9 +98,8 @@ static bitset take_bitset(workspace *w, int32_t size)
 static void take_axis(workspace *w, axis *a, int32_t size)
 {
     a->size = size;
-    a->state = TAKE(w, line_state, size);
+    a->count = TAKE(w, int32_t, size);
     a->verdict = TAKE(w, uint8_t, size);
-    a->hash = TAKE(w, uint64_t, size);
     a->alive = take_bitset(w, size);
     a->changed = take_bitset(w, size);
     a->found = take_bitset(w, size);
@@ -90,50 +114,81 @@ bool workspace_init(workspace *w, const lp_problem *lp, int threads)
     *w = (workspace){.threads = threads, .block_bytes = min_int(BLOCK_BYTES_PER_ITEM * items, LARGEST_BLOCK_BYTES)};
     take_axis(w, &w->rows, lp->rows);
     take_axis(w, &w->cols, lp->cols);
-    w->cost = TAKE(w, double, lp->cols);
-    w->magnification = TAKE(w, float, lp->cols);
-    w->shifts = TAKE(w, double, lp->rows);
-    w->short_rows = TAKE(w, int32_t, lp->rows);
     w->stacked = take_bitset(w, lp->rows);
     w->hosts = take_bitset(w, lp->rows);
     w->narrowed = take_bitset(w, lp->cols);
+    /* These come last, since they may never be touched. */
+    w->short_rows = TAKE(w, int32_t, lp->rows);
+    w->rows.own_lower = TAKE(w, double, lp->rows), w->rows.own_upper = TAKE(w, double, lp->rows);
+    w->cols.own_lower = TAKE(w, double, lp->cols), w->cols.own_upper = TAKE(w, double, lp->cols);
+    w->own_cost = TAKE(w, double, lp->cols);
+    w->magnification = TAKE(w, float, lp->cols);
+    w->shifts = TAKE(w, double, lp->rows);
     return w->outcome == STILL_OPEN;
 }
 
-static void load_axis(axis *a, const csr *lines, const double *lower, const double *upper, int threads)
+static void load_axis(axis *a, lp_side lines)
 {
-    a->original = lines;
+    a->original = lines.lines;
     a->live = a->size;
-#pragma omp parallel for num_threads(threads_for(a->size, threads))
-    for (int32_t i = 0; i < a->size; i++)
-        a->state[i] = (line_state){{lower[i], upper[i]}, (int32_t)csr_length(lines, i), 0};
+    a->lower = lines.lower, a->upper = lines.upper;
     bitset_fill(a->alive, a->size);
     bitset_fill(a->changed, a->size);
 }
 
+/* Called by a whole team. */
+static void count_entries(const axis *a)
+{
+#pragma omp for nowait
+    for (int32_t i = 0; i < a->size; i++)
+        a->count[i] = (int32_t)csr_length(a->original, i);
+}
+
 void workspace_load(workspace *w, const lp_problem *lp)
 {
-    load_axis(&w->rows, &lp->by_row, lp->row_lower, lp->row_upper, w->threads);
-    load_axis(&w->cols, &lp->by_col, lp->col_lower, lp->col_upper, w->threads);
-#pragma omp parallel for num_threads(threads_for(lp->cols, w->threads))
-    for (int32_t col = 0; col < lp->cols; col++) {
-        w->cost[col] = lp->cost[col];
-        w->magnification[col] = 0;
+    load_axis(&w->rows, side_of_lp(lp, ROWS));
+    load_axis(&w->cols, side_of_lp(lp, COLUMNS));
+#pragma omp parallel num_threads(threads_for((int64_t)lp->rows + lp->cols, w->threads))
+    {
+        count_entries(&w->rows);
+        count_entries(&w->cols);
     }
-    for (int32_t row = 0; row < lp->rows; row++)
-        w->shifts[row] = w->row_factors ? w->typical_bound / w->row_factors[row] : 1;
+    w->cost = lp->cost;
+    w->owns_vectors = false;
     w->offset = lp->offset;
     w->quadratic = lp->quadratic;
     w->nnz = csr_nnz(&lp->by_row);
     w->outcome = STILL_OPEN;
-    w->step_types.bytes = w->step_data.bytes = 0;
+    w->step_tags.bytes = w->step_data.bytes = 0;
 }
 
-static void retire(workspace *w, axis *a, int32_t i, interval neutral)
+void copy_original_vectors(workspace *w)
 {
-    w->nnz -= a->state[i].count;
-    a->state[i].count = REMOVED;
-    a->state[i].bounds = neutral;
+    axis *rows = &w->rows, *cols = &w->cols;
+#pragma omp parallel num_threads(threads_for((int64_t)rows->size + cols->size, w->threads))
+    {
+#pragma omp for nowait
+        for (int32_t row = 0; row < rows->size; row++) {
+            rows->own_lower[row] = rows->lower[row], rows->own_upper[row] = rows->upper[row];
+            w->shifts[row] = shift_of(w, row);
+        }
+#pragma omp for nowait
+        for (int32_t col = 0; col < cols->size; col++) {
+            cols->own_lower[col] = cols->lower[col], cols->own_upper[col] = cols->upper[col];
+            w->own_cost[col] = w->cost[col];
+            w->magnification[col] = 0;
+        }
+    }
+    rows->lower = rows->own_lower, rows->upper = rows->own_upper;
+    cols->lower = cols->own_lower, cols->upper = cols->own_upper;
+    w->cost = w->own_cost;
+    w->owns_vectors = true;
+}
+
+static void retire(workspace *w, axis *a, int32_t i)
+{
+    w->nnz -= a->count[i];
+    a->count[i] = REMOVED;
     bitset_remove(a->alive, i);
     a->live--;
 }
@@ -142,10 +197,10 @@ void remove_row(workspace *w, int32_t row)
 {
     line entries = line_of(&w->rows, row);
     FOR_LIVE (k, entries, &w->cols) {
-        w->cols.state[entries.index[k]].count--;
+        w->cols.count[entries.index[k]]--;
         bitset_add(w->cols.changed, entries.index[k]);
     }
-    retire(w, &w->rows, row, WHOLE_LINE);
+    retire(w, &w->rows, row);
 }
 
 static void pass_curvature_on(workspace *w, int32_t col, double value)
@@ -156,7 +211,7 @@ static void pass_curvature_on(workspace *w, int32_t col, double value)
         if (other == col) {
             w->offset += q->value[k] * value / 2 * value;
         } else if (is_live(&w->cols, other)) {
-            w->cost[other] = clean_sum(w->cost[other], q->value[k] * value);
+            add_to_cost(w, other, q->value[k] * value);
             bitset_add(w->cols.changed, other);
         }
     }
@@ -166,41 +221,37 @@ void remove_column(workspace *w, int32_t col, double value)
 {
     line entries = line_of(&w->cols, col);
     FOR_LIVE (k, entries, &w->rows) {
-        line_state *row = &w->rows.state[entries.index[k]];
+        int32_t row = entries.index[k];
         if (value != 0) {
-            row->bounds = interval_shifted(row->bounds, -entries.value[k] * value);
-            w->shifts[entries.index[k]] = greater(w->shifts[entries.index[k]], fabs(entries.value[k] * value));
+            set_bounds(w, &w->rows, row, interval_shifted(bounds_of(&w->rows, row), -entries.value[k] * value));
+            note_shift(w, row, entries.value[k] * value);
         }
-        row->count--;
-        touch_row(w, entries.index[k]);
+        w->rows.count[row]--;
+        touch_row(w, row);
     }
     w->offset += w->cost[col] * value;
     if (!is_linear(w, col))
         pass_curvature_on(w, col, value);
-    retire(w, &w->cols, col, (interval){0, 0});
+    set_bounds(w, &w->cols, col, (interval){0, 0});
+    retire(w, &w->cols, col);
 }
 
-interval narrow(workspace *w, interval *bounds, interval limits, double terms)
+interval narrow(workspace *w, axis *a, int32_t i, interval limits, double terms)
 {
-    interval old = *bounds, moved = WHOLE_LINE;
-    bool overflowed = !(limits.lower < INFINITY && limits.upper > -INFINITY);
-    if (overflowed || exceeds(limits.lower, old.upper, terms) || exceeds(-limits.upper, -old.lower, terms)) {
+    interval bounds = bounds_of(a, i);
+    if (conflicts(bounds, limits, terms)) {
         declare_no_solution(w);
-        return moved;
+        return WHOLE_LINE;
     }
-    if (clean_sum(limits.lower, -old.lower) > 0)
-        moved.lower = bounds->lower = lesser(limits.lower, old.upper);
-    if (clean_sum(limits.upper, -old.upper) < 0)
-        moved.upper = bounds->upper = greater(limits.upper, bounds->lower);
-    if (clean_sum(bounds->upper, -bounds->lower) == 0)
-        bounds->lower = bounds->upper = moved.lower > -INFINITY ? bounds->upper : bounds->lower;
+    interval moved = intersect(&bounds, limits);
+    set_bounds(w, a, i, bounds);
     return moved;
 }
 
 interval narrow_column(workspace *w, int32_t row, entry column, interval limits)
 {
     int32_t col = column.index;
-    interval moved = narrow(w, &w->cols.state[col].bounds, limits, w->shifts[row] / fabs(column.value));
+    interval moved = narrow(w, &w->cols, col, limits, shift_of(w, row) / fabs(column.value));
     if (moved.lower > -INFINITY || moved.upper < INFINITY) {
         bitset_add(w->cols.changed, col);
         bitset_add(w->narrowed, col);
@@ -210,8 +261,8 @@ interval narrow_column(workspace *w, int32_t row, entry column, interval limits)
 
 void set_row_bounds(workspace *w, int32_t row, interval bounds)
 {
-    interval old = w->rows.state[row].bounds;
-    w->rows.state[row].bounds = bounds;
+    interval old = bounds_of(&w->rows, row);
+    set_bounds(w, &w->rows, row, bounds);
     touch_row(w, row);
     if (isinf(old.lower) == isinf(bounds.lower) && isinf(old.upper) == isinf(bounds.upper))
         return;

@@ -1,5 +1,7 @@
 /* The LP while it is being reduced. Rows and columns keep their numbers and the matrix is not copied: the entries of a
- * removed line stay in the lines that cross it, and a line whose values change gets a new version beside the old. */
+ * removed line stay in the lines that cross it, and a line whose values change gets a new version beside the old.
+ * The first touch of a page costs more than a pass over it, so arrays are filled only once they are needed, and those
+ * that have served are used again. */
 #ifndef CANTLE_SOLVER_PRESOLVE_WORKSPACE_H
 #define CANTLE_SOLVER_PRESOLVE_WORKSPACE_H
 
@@ -20,12 +22,6 @@ typedef struct {
 } entry;
 
 enum { REMOVED = -1 };
-
-typedef struct {
-    interval bounds; /* a removed column has [0, 0] and a removed row is free, so most sums need not skip them */
-    int32_t count;   /* of entries in live lines, or REMOVED */
-    int32_t version; /* 0 for the original's entries */
-} line_state;
 
 /* Each pass looks only at the lines that have changed since it last ran. */
 typedef enum {
@@ -48,30 +44,45 @@ typedef struct {
 typedef struct {
     const csr *original;
     int32_t size, live;
-    line_state *state;
-    bitset alive;    /* what the counts also say, but small enough to stay in cache */
-    buffer versions; /* of `line` */
-    bitset changed;  /* since any pass last ran */
+    const double *lower, *upper; /* a removed column has [0, 0], so most sums need not skip it */
+    double *own_lower, *own_upper;
+    int32_t *count;   /* of entries in live lines, or REMOVED */
+    int32_t *version; /* 0 for the original's entries; NULL while all are */
+    bitset alive;     /* what the counts also say, but small enough to stay in cache */
+    buffer versions;  /* of `line` */
+    bitset changed;   /* since any pass last ran */
     bitset pending[PASS_COUNT];
     bitset found;     /* what the latest screening found */
     uint8_t *verdict; /* and why */
     bitset held;      /* lines that a pass has set aside; empty between passes */
-    uint64_t *hash;
+    uint64_t *hash;   /* NULL until a pass needs it */
 } axis;
 
 typedef enum { STILL_OPEN, NO_SOLUTION, MEMORY_RAN_OUT } outcome;
 
 typedef struct {
+    char *first;
+    int64_t bytes;
+} span;
+
+enum { MOST_SPARES = 16, MOST_STEP_TYPES = 16 };
+
+typedef struct {
     pool memory;
-    char *spare; /* the rest of the block that workspace_take divides */
-    int64_t spare_bytes, block_bytes;
+    span fresh; /* the rest of the block that workspace_take divides */
+    span spares[MOST_SPARES];
+    int spare_count;
+    int64_t block_bytes;
     int threads;
     bool reusable;
+    bool thorough;     /* every search is made, whatever a sample of the lines promises */
+    bool owns_vectors; /* until then bounds and costs are the original's, and `own_cost` to `shifts` are not set */
     outcome outcome;
 
     axis rows, cols;
-    double *cost;              /* a removed column keeps its last */
-    csr quadratic;             /* the original's. Its columns leave only by being fixed. */
+    csr quadratic;      /* the original's. Its columns leave only by being fixed. */
+    const double *cost; /* a removed column keeps its last */
+    double *own_cost;
     float *magnification;      /* see magnification.h */
     double *shifts;            /* the largest term that each row's bounds have taken in, or its typical size */
     const double *row_factors; /* with the next, as in presolve_settings */
@@ -88,8 +99,9 @@ typedef struct {
     buffer scratch; /* for the pass in progress */
     buffer additions, sorted_additions;
     int64_t rewritten; /* entries in all new versions */
-    buffer step_types, step_data;
-    int64_t effort; /* roughly, the entries and lines visited */
+    const struct step_type *step_types[MOST_STEP_TYPES];
+    buffer step_tags, step_data; /* a tag is a byte that indexes the types */
+    int64_t effort;              /* roughly, the entries and lines visited */
 } workspace;
 
 /* False when memory ran out. Release w->memory either way. */
@@ -97,15 +109,33 @@ bool workspace_init(workspace *w, const lp_problem *lp, int threads);
 /* Takes the bounds and costs of `lp`, with every line live and no step recorded. */
 void workspace_load(workspace *w, const lp_problem *lp);
 
-/* Gives back the memory that only the passes need. */
-void workspace_trim(workspace *w);
+void copy_original_vectors(workspace *w);
+
+/* Must come before any change to bounds, costs, magnifications or shifts. */
+static inline void own_vectors(workspace *w)
+{
+    if (!w->owns_vectors)
+        copy_original_vectors(w);
+}
+
+/* These leave to workspace_take the memory that only the passes need, and then that of the bounds. */
+void recycle_scratch(workspace *w);
+void recycle_bounds(workspace *w);
 
 /* These set w->outcome and return NULL when memory ran out. */
 void *workspace_take(workspace *w, int64_t count, size_t size);
-void *buffer_extend(workspace *w, buffer *b, int64_t bytes);
+void *buffer_grow(workspace *w, buffer *b, int64_t bytes);
 /* Room in w->scratch, whose content is lost. */
 void *take_scratch(workspace *w, int64_t bytes);
 #define TAKE(w, type, count) ((type *)workspace_take(w, count, sizeof(type)))
+
+static inline void *buffer_extend(workspace *w, buffer *b, int64_t bytes)
+{
+    if (b->bytes + bytes > b->capacity && !buffer_grow(w, b, b->bytes + bytes))
+        return NULL;
+    b->bytes += bytes;
+    return (char *)b->data + b->bytes - bytes;
+}
 
 static inline void declare_no_solution(workspace *w)
 {
@@ -116,6 +146,37 @@ static inline void declare_no_solution(workspace *w)
 static inline bool is_live(const axis *a, int32_t i)
 {
     return bitset_has(a->alive, i);
+}
+
+static inline interval bounds_of(const axis *a, int32_t i)
+{
+    return (interval){a->lower[i], a->upper[i]};
+}
+
+static inline void set_bounds(workspace *w, axis *a, int32_t i, interval bounds)
+{
+    own_vectors(w);
+    a->own_lower[i] = bounds.lower;
+    a->own_upper[i] = bounds.upper;
+}
+
+static inline void add_to_cost(workspace *w, int32_t col, double term)
+{
+    own_vectors(w);
+    w->own_cost[col] = clean_sum(w->cost[col], term);
+}
+
+static inline double shift_of(const workspace *w, int32_t row)
+{
+    if (w->owns_vectors)
+        return w->shifts[row];
+    return w->row_factors ? w->typical_bound / w->row_factors[row] : 1;
+}
+
+static inline void note_shift(workspace *w, int32_t row, double term)
+{
+    own_vectors(w);
+    w->shifts[row] = greater(w->shifts[row], fabs(term));
 }
 
 static inline bool is_linear(const workspace *w, int32_t col)
@@ -131,9 +192,14 @@ static inline line line_version(const axis *a, int32_t i, int32_t version)
     return (line){a->original->index + start, a->original->value + start, (int32_t)csr_length(a->original, i)};
 }
 
+static inline int32_t version_of(const axis *a, int32_t i)
+{
+    return a->version ? a->version[i] : 0;
+}
+
 static inline line line_of(const axis *a, int32_t i)
 {
-    return line_version(a, i, a->state[i].version);
+    return line_version(a, i, version_of(a, i));
 }
 
 /* The first position from `k` on whose entry lies in a live line of `across`, or the length. */
@@ -166,7 +232,7 @@ static inline double line_dot(line l, const double *vector)
 static inline void touch_row(workspace *w, int32_t row)
 {
     bitset_add(w->rows.changed, row);
-    if (w->rows.state[row].count <= 1 && !bitset_has(w->stacked, row)) {
+    if (w->rows.count[row] <= 1 && !bitset_has(w->stacked, row)) {
         bitset_add(w->stacked, row);
         w->short_rows[w->short_row_count++] = row;
     }
@@ -176,9 +242,9 @@ void remove_row(workspace *w, int32_t row);
 /* Leaves `value` times the column in the rows' bounds, the offset, and the costs of those that Q couples to it. */
 void remove_column(workspace *w, int32_t col, double value);
 
-/* Intersects `bounds` with `limits`. Returns the ends that moved, and infinity for the others. `terms` is as for
+/* Intersects a line's bounds with `limits`. Returns the ends that moved, and infinity for the others. `terms` is as for
  * exceeds. */
-interval narrow(workspace *w, interval *bounds, interval limits, double terms);
+interval narrow(workspace *w, axis *a, int32_t i, interval limits, double terms);
 /* The limits follow from `row`. */
 interval narrow_column(workspace *w, int32_t row, entry column, interval limits);
 /* Gives a row other bounds, which its columns must hear of if that changes which are finite. */

@@ -192,6 +192,72 @@ static void result_is_the_same_at_any_thread_count(void **state)
     trial_release(&t[1]);
 }
 
+/* Two rows over three columns, which nothing reduces or folds. */
+static dense_lp plain_block(int serial)
+{
+    double cost = 1 + serial;
+    return (dense_lp){2,
+                      3,
+                      .a = {{2, 1, 1}, {1, 2, 3}},
+                      .cost = {3 * cost, 3 * cost, 4 * cost},
+                      .row_bounds = {{4, INF}, {6, INF}},
+                      .col_bounds = {{0, 10}, {0, 10}, {0, 10}},
+                      .x = {1, 1, 1},
+                      .y = {cost, cost}};
+}
+
+static void add_parallel_row(dense_lp *lp)
+{
+    memcpy(lp->a[2], (double[]){4, 2, 2}, 3 * sizeof(double));
+    memcpy(lp->row_bounds[lp->rows++], (double[]){7, INF}, 2 * sizeof(double));
+}
+
+static void add_parallel_column(dense_lp *lp)
+{
+    lp->a[0][3] = 4, lp->a[1][3] = 2;
+    lp->cost[3] = 2 * lp->cost[0];
+    lp->col_bounds[lp->cols++][1] = 1;
+}
+
+/* The first of the two bounds the columns so that the second cannot bind. */
+static void add_implied_row(dense_lp *lp)
+{
+    memcpy(lp->a[2], (double[]){1, 1, 1}, 3 * sizeof(double));
+    memcpy(lp->row_bounds[lp->rows++], (double[]){-INF, 4}, 2 * sizeof(double));
+    memcpy(lp->a[3], (double[]){1, 2, 1}, 3 * sizeof(double));
+    memcpy(lp->row_bounds[lp->rows++], (double[]){-INF, 17}, 2 * sizeof(double));
+}
+
+/* Returns how many lines presolve removes from a large LP in which every so many blocks have one to spare. */
+static int lines_removed(void (*add_spare)(dense_lp *), int blocks, int spacing)
+{
+    dense_lp *all = malloc(blocks * sizeof *all);
+    assert_non_null(all);
+    for (int b = 0; b < blocks; b++) {
+        all[b] = plain_block(b);
+        if (b % spacing == 0)
+            add_spare(&all[b]);
+    }
+    trial t = {0};
+    trial_load(&t, all, blocks);
+    free(all);
+    trial_presolve(&t, (presolve_settings){.threads = 2});
+    trial_round_trip(&t);
+    int removed = t.lp.rows + t.lp.cols - t.reduced->rows - t.reduced->cols;
+    trial_release(&t);
+    return removed;
+}
+
+static void large_lp_is_searched_only_where_a_sample_promises_enough(void **state)
+{
+    void (*const spares[])(dense_lp *) = {add_parallel_row, add_parallel_column, add_implied_row};
+    for (size_t k = 0; k < sizeof spares / sizeof *spares; k++) {
+        assert_int_equal(lines_removed(spares[k], 8000, 8), 1000);
+        assert_int_equal(lines_removed(spares[k], 8000, 2000), 0);
+        assert_int_equal(lines_removed(spares[k], 4000, 2000), 2);
+    }
+}
+
 static cantle_status presolve_and_destroy(void *lp, cantle_error *error)
 {
     presolve *p = NULL;
@@ -221,6 +287,7 @@ int main(void)
         cmocka_unit_test(reusable_presolve_takes_other_costs_and_bounds),
         cmocka_unit_test(presolve_stopped_at_any_pass_is_still_right),
         cmocka_unit_test(result_is_the_same_at_any_thread_count),
+        cmocka_unit_test(large_lp_is_searched_only_where_a_sample_promises_enough),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
