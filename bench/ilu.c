@@ -64,13 +64,13 @@ static void report(race *r, const timings *t)
                t->levels, 1e3 * t->factor, 1e3 * t->apply, 1e3 * t->solve, t->iterations, t->residual, 1e3 * t->setup);
     if (!r->bench->call->json && !is_serial)
         printf(isnan(t->error) ? "\n" : " %8.1e\n", t->error);
-    json_t *record = json_pack("{sosososo}", "block", count_json(r->size), "seeds", count_json(t->seeds),
+    json_t *record = json_pack("{sosososo}", "block", json_integer(r->size), "seeds", json_integer(t->seeds),
                                "factor_seconds", number_json(t->factor), "apply_seconds", number_json(t->apply));
     if (!is_serial)
-        json_object_update_new(record, json_pack("{sosososososo}", "levels", count_json(t->levels), "error",
+        json_object_update_new(record, json_pack("{sosososososo}", "levels", json_integer(t->levels), "error",
                                                  number_json(t->error), "setup_seconds", number_json(t->setup),
                                                  "solve_seconds", number_json(t->solve), "iterations",
-                                                 count_json(t->iterations), "residual", number_json(t->residual)));
+                                                 json_integer(t->iterations), "residual", number_json(t->residual)));
     add_record(r->bench, &r->blocks, t->variant, record);
 }
 

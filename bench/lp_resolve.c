@@ -66,7 +66,7 @@ static cantle_status time_run(cantle_solver *solver, timing *out, cantle_error *
 
 static json_t *timing_json(timing run)
 {
-    return json_pack("{sssoso}", "status", cantle_outcome_name(run.outcome), "iterations", count_json(run.iterations),
+    return json_pack("{sssoso}", "status", cantle_outcome_name(run.outcome), "iterations", json_integer(run.iterations),
                      "seconds", number_json(run.seconds));
 }
 

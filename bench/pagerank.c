@@ -47,7 +47,7 @@ static cantle_status climb_ladder(const benchmark *bench, const char *variant, c
         note_verdict(bench, found.passed);
         json_array_append_new(bench->ladder,
                               json_pack("{sssssososososb}", "case", found.name, "variant", variant, "nodes",
-                                        count_json(found.nodes), "edges", count_json(found.edges), "error",
+                                        json_integer(found.nodes), "edges", json_integer(found.edges), "error",
                                         number_json(found.error), "lost_mass", number_json(found.lost_mass), "passed",
                                         found.passed));
         if (!bench->call->json)
@@ -92,7 +92,7 @@ static cantle_status check_answer(const benchmark *bench, const contest *c, cant
                found->iterations, reference_iterations, distance, sum - 1, rho);
         print_top_nodes(top);
     }
-    json_object_update_new(c->record, json_pack("{sososososo}", "iterations", count_json(found->iterations), "error",
+    json_object_update_new(c->record, json_pack("{sososososo}", "iterations", json_integer(found->iterations), "error",
                                                 number_json(distance), "lost_mass", number_json(sum - 1), "spearman",
                                                 number_json(rho), "top", top));
     return CANTLE_OK;
@@ -148,7 +148,7 @@ static void report_timings(const benchmark *bench, const contest *c)
         note_verdict(bench, t->kind == PART || t->error <= (bench->watch.precision == CANTLE_FP64 ? 1e-10 : 1e-3));
         json_array_append_new(list, json_pack("{sssssbsososososo}", "variant", t->name, "kind", kinds[t->kind],
                                               "chosen", t->chosen, "microseconds", number_json(1e6 * t->seconds),
-                                              "bytes", count_json(t->bytes), "gb_per_second", number_json(rate / 1e9),
+                                              "bytes", json_integer(t->bytes), "gb_per_second", number_json(rate / 1e9),
                                               "copy_share", number_json(share), "difference", number_json(t->error)));
         if (bench->call->json)
             continue;
@@ -184,8 +184,8 @@ static cantle_status bench_graph(const benchmark *bench, const char *operand, ca
     TRY(names_a_generator(operand) ? generate_matrix(operand, false, &generated, error)
                                    : read_flagged_graph(bench->call, operand, &file, error));
     contest c = {file ? file->edges : plain_view(&generated), .ids = file ? file->ids : NULL};
-    c.record = json_pack("{sososo}", "graph", text_json(operand), "nodes", count_json(c.edges.rows), "edges",
-                         count_json(c.edges.nnz));
+    c.record = json_pack("{sososo}", "graph", text_json(operand), "nodes", json_integer(c.edges.rows), "edges",
+                         json_integer(c.edges.nnz));
     json_array_append_new(bench->graphs, c.record);
     if (!bench->call->json)
         printf("\n%s: %" PRId64 " nodes, %" PRId64 " edges\n", operand, c.edges.rows, c.edges.nnz);
@@ -215,9 +215,9 @@ static cantle_status run_all(benchmark *bench, cantle_error *error)
             report_error(call, error);
     if (call->json)
         print_json(json_pack("{sssosssososOsO}", "backend", info->backend, "device", text_json(info->name), "precision",
-                             bench->watch.precision_name, "cache_bytes", count_json(info->cache), "copy_gb_per_second",
-                             number_json(bench->watch.copy_rate / 1e9), "ladder", bench->ladder, "graphs",
-                             bench->graphs));
+                             bench->watch.precision_name, "cache_bytes", json_integer(info->cache),
+                             "copy_gb_per_second", number_json(bench->watch.copy_rate / 1e9), "ladder", bench->ladder,
+                             "graphs", bench->graphs));
     return CANTLE_OK;
 }
 

@@ -72,7 +72,7 @@ static void report_race(benchmark *bench, const char *name, const plain_matrix *
                       number_json(1e6 * subject->warm), "flushed_microseconds", number_json(1e6 * subject->flushed),
                       "gb_per_second", number_json(rate / 1e9), "copy_share", number_json(rate / watch->copy_rate),
                       "setup_seconds", number_json(subject->setup), "extra_bytes", number_json(extra), "repaid_in",
-                      number_json(repaid), "bytes", number_json(bytes), "columns", count_json(columns), "device",
+                      number_json(repaid), "bytes", number_json(bytes), "columns", json_integer(columns), "device",
                       text_json(watch->info->name));
         json_object_update_new(record, size_json(&view));
         json_array_append_new(bench->records, record);

@@ -47,7 +47,7 @@ static void race(solve_bench *bench, const plain_matrix *a, int32_t wanted, int3
         printf("%s: %d seeds of %" PRId64 " points take %.3f ms, or %.3f ms with a search for each: %.1f times\n",
                bench->name, count, a->rows, 1e3 * incremental, 1e3 * restarted, restarted / incremental);
     json_array_append_new(bench->records,
-                          json_pack("{sososisfsf}", "matrix", text_json(bench->name), "rows", count_json(a->rows),
+                          json_pack("{sososisfsf}", "matrix", text_json(bench->name), "rows", json_integer(a->rows),
                                     "seeds", count, "seconds", incremental, "restarted_seconds", restarted));
 }
 

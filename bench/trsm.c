@@ -107,8 +107,8 @@ static cantle_status time_racer(race *r, int racer, cantle_error *error)
         printf("  %7" PRId64 " %-7s %12.1f %8.0f %10.2f %8.1e %10.2f %14.1f\n", r->columns, info->schedule,
                1e6 * seconds, bytes / seconds / 1e9, r->serial / seconds, difference, 1e3 * setup, 1e6 * r->transposes);
     add_record(r->bench, &r->lower, info->schedule,
-               json_pack("{sbsosososososososo}", "baseline", racer == VENDOR, "columns", count_json(r->columns),
-                         "levels", count_json(info->levels), "error", number_json(difference), "microseconds",
+               json_pack("{sbsosososososososo}", "baseline", racer == VENDOR, "columns", json_integer(r->columns),
+                         "levels", json_integer(info->levels), "error", number_json(difference), "microseconds",
                          number_json(1e6 * seconds), "gb_per_second", number_json(bytes / seconds / 1e9),
                          "serial_microseconds", number_json(1e6 * r->serial), "transpose_microseconds",
                          number_json(1e6 * r->transposes), "setup_seconds", number_json(setup)));

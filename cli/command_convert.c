@@ -4,6 +4,7 @@
 #include "cli/common/json.h"
 #include "cli/common/signals.h"
 #include "cli/outputs.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 
@@ -19,30 +20,6 @@ static void print_report(const invocation *call, const cantle_sparse *a)
     }
 }
 
-static cantle_status convert_model(const invocation *call, const char *in, const char *out, cantle_error *error)
-{
-    cantle_model *model = NULL;
-    TRY(read_model(call, in, &model, error));
-    const cantle_sparse *a = &cantle_model_view(model)->matrix;
-    cantle_status status = names_a_matrix(out) ? cantle_matrix_market_write(a, out, call->options, error)
-                                               : cantle_model_write(model, out, call->options, error);
-    if (status == CANTLE_OK)
-        print_report(call, a);
-    cantle_model_destroy(model);
-    return status;
-}
-
-static cantle_status convert_matrix(const invocation *call, const char *in, const char *out, cantle_error *error)
-{
-    cantle_host_matrix *matrix = NULL;
-    TRY(read_matrix(call, in, &matrix, error));
-    cantle_status status = cantle_matrix_market_write(&matrix->sparse, out, call->options, error);
-    if (status == CANTLE_OK)
-        print_report(call, &matrix->sparse);
-    cantle_host_matrix_destroy(matrix);
-    return status;
-}
-
 static cantle_status run_convert(invocation *call, cantle_error *error)
 {
     const char *in = call->operands[0], *out = call->operands[1];
@@ -54,7 +31,14 @@ static cantle_status run_convert(invocation *call, cantle_error *error)
     file_plan plan = {{in}, {{"convert", out, .kind = names_a_matrix(out) ? FILE_MATRIX : FILE_MODEL}}};
     TRY(check_outputs(&plan, error));
     stop_on_signals(call->options);
-    return (names_a_matrix(in) ? convert_matrix : convert_model)(call, in, out, error);
+    OWNED(cantle_host_matrix) matrix = NULL;
+    OWNED(cantle_model) model = NULL;
+    TRY(names_a_matrix(in) ? read_matrix(call, in, &matrix, error) : read_model(call, in, &model, error));
+    const cantle_sparse *a = matrix ? &matrix->sparse : &cantle_model_view(model)->matrix;
+    TRY(names_a_matrix(out) ? cantle_matrix_market_write(a, out, call->options, error)
+                            : cantle_model_write(model, out, call->options, error));
+    print_report(call, a);
+    return CANTLE_OK;
 }
 
 const command convert_command = {

@@ -4,6 +4,7 @@
 #include "cli/common/json.h"
 #include "cli/common/signals.h"
 #include "cli/outputs.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,7 @@ static json_t *members_json(const bounded_lines *lines)
     for (int64_t k = 0; k < lines->count; k++)
         if (lines->sides[k])
             json_array_append_new(list,
-                                  json_pack("{sososs}", "index", count_json(k), "name", text_json(lines->names[k]),
+                                  json_pack("{sososs}", "index", json_integer(k), "name", text_json(lines->names[k]),
                                             "side", cantle_side_name(lines->sides[k])));
     return list;
 }
@@ -43,8 +44,8 @@ static void print_report(const invocation *call, const cantle_lp *lp, const cant
     const char *status = iis->outcome == CANTLE_OPTIMAL ? "feasible" : cantle_outcome_name(iis->outcome);
     if (call->json) {
         json_t *report = json_pack("{sssososososs}", "status", status, "rows", members_json(&rows), "columns",
-                                   members_json(&cols), "iterations", count_json(iis->iterations), "pivots",
-                                   count_json(iis->pivots), "backend", iis->backend);
+                                   members_json(&cols), "iterations", json_integer(iis->iterations), "pivots",
+                                   json_integer(iis->pivots), "backend", iis->backend);
         if (problem)
             json_object_set_new(report, "error", text_json(problem));
         print_json(report);
@@ -75,15 +76,12 @@ static cantle_status run_iis(invocation *call, cantle_error *error)
         return FAIL(error, CANTLE_BAD_INPUT, "--output needs a name that ends in .lp or .mps, not '%s'", path);
     TRY(check_outputs(&(file_plan){{call->operands[0]}, {{"--output", path, .kind = FILE_MODEL}}}, error));
     stop_on_signals(call->options);
-    cantle_model *model = NULL;
+    OWNED(cantle_model) model = NULL;
     TRY(read_model(call, call->operands[0], &model, error));
-    cantle_iis *iis = NULL;
-    cantle_status status = cantle_find_iis(model, call->options, &iis, error);
-    if (status == CANTLE_OK)
-        deliver(call, model, iis);
-    cantle_iis_destroy(iis);
-    cantle_model_destroy(model);
-    return status;
+    OWNED(cantle_iis) iis = NULL;
+    TRY(cantle_find_iis(model, call->options, &iis, error));
+    deliver(call, model, iis);
+    return CANTLE_OK;
 }
 
 static const flag iis_flags[] = {

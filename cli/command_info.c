@@ -3,6 +3,7 @@
 #include "cli/common/files.h"
 #include "cli/common/json.h"
 #include "cli/statistics.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 
@@ -24,17 +25,17 @@ static json_t *lengths_json(const length_counts *lengths)
     json_t *histogram = json_array();
     for (int bin = 0; bin < LENGTH_BINS; bin++)
         if (lengths->bins[bin])
-            json_array_append_new(histogram, json_pack("{sososo}", "from", count_json(bin_start(bin)), "to",
-                                                       count_json(bin_start(bin + 1) - 1), "count",
-                                                       count_json(lengths->bins[bin])));
-    return json_pack("{soso}", "longest", count_json(lengths->longest), "histogram", histogram);
+            json_array_append_new(histogram, json_pack("{sososo}", "from", json_integer(bin_start(bin)), "to",
+                                                       json_integer(bin_start(bin + 1) - 1), "count",
+                                                       json_integer(lengths->bins[bin])));
+    return json_pack("{soso}", "longest", json_integer(lengths->longest), "histogram", histogram);
 }
 
 static json_t *bounds_json(const bound_statistics *bounds)
 {
     json_t *counts = json_pack("{so}", "range", range_json(bounds->values));
     for (int kind = 0; kind < BOUND_KINDS; kind++)
-        json_object_set_new(counts, bound_keys[kind], count_json(bounds->kinds[kind]));
+        json_object_set_new(counts, bound_keys[kind], json_integer(bounds->kinds[kind]));
     return counts;
 }
 
@@ -96,9 +97,9 @@ static void describe_model(const cantle_model *model, const cantle_variant_choic
         json_object_set_new(info, "name", text_json(name));
         json_object_set_new(info, "sense", text_json(sense));
         json_object_set_new(info, "offset", number_json(lp->offset));
-        json_object_set_new(info, "integer_cols", count_json(cantle_model_integer_count(model)));
+        json_object_set_new(info, "integer_cols", json_integer(cantle_model_integer_count(model)));
         json_object_set_new(info, "cost_range", range_json(costs));
-        json_object_set_new(info, "quadratic_nnz", count_json(q ? q->nnz : 0));
+        json_object_set_new(info, "quadratic_nnz", json_integer(q ? q->nnz : 0));
         json_object_set_new(info, "quadratic_range", range_json(curvatures));
         json_object_set_new(info, "row_bounds", bounds_json(&rows));
         json_object_set_new(info, "col_bounds", bounds_json(&cols));
@@ -136,19 +137,17 @@ static cantle_status run_info(invocation *call, cantle_error *error)
 {
     const char *path = call->operands[0];
     show_log(call->options, false);
-    cantle_host_matrix *matrix = NULL;
-    cantle_model *model = NULL;
+    OWNED(cantle_host_matrix) matrix = NULL;
+    OWNED(cantle_model) model = NULL;
     TRY(names_a_matrix(path) ? read_matrix(call, path, &matrix, error) : read_model(call, path, &model, error));
     const cantle_sparse *a = matrix ? &matrix->sparse : &cantle_model_view(model)->matrix;
     cantle_variant_choice choices[DEVICE_KINDS];
-    cantle_status status = cantle_choose_variants(a, call->options, &choices[0], &choices[1], error);
-    if (status == CANTLE_OK && matrix)
+    TRY(cantle_choose_variants(a, call->options, &choices[0], &choices[1], error));
+    if (matrix)
         describe_matrix(matrix, choices, call->json);
-    else if (status == CANTLE_OK)
+    else
         describe_model(model, choices, call->json);
-    cantle_host_matrix_destroy(matrix);
-    cantle_model_destroy(model);
-    return status;
+    return CANTLE_OK;
 }
 
 const command info_command = {

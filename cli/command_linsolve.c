@@ -5,6 +5,7 @@
 #include "cli/fallback.h"
 #include "cli/outputs.h"
 #include "cli/ranks.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,19 +32,15 @@ static void make_vectors(linear_system *s, int64_t columns)
 
 static cantle_status read_right_hand_sides(linear_system *s, const char *path, cantle_error *error)
 {
-    cantle_host_matrix *file = NULL;
+    OWNED(cantle_host_matrix) file = NULL;
     TRY(read_matrix(s->call, path, &file, error));
     int64_t rows = file->sparse.rows, columns = file->sparse.cols;
-    bool fits = rows == s->rows && columns > 0;
-    if (fits) {
-        make_vectors(s, columns);
-        cantle_host_matrix_to_dense(file, s->b);
-    }
-    cantle_host_matrix_destroy(file);
-    if (!fits)
+    if (rows != s->rows || columns <= 0)
         return FAIL(error, CANTLE_BAD_INPUT,
                     "%s is %" PRId64 " x %" PRId64 ", but the matrix needs columns of %" PRId64, path, rows, columns,
                     s->rows);
+    make_vectors(s, columns);
+    cantle_host_matrix_to_dense(file, s->b);
     return CANTLE_OK;
 }
 
@@ -83,15 +80,15 @@ static void print_report(const linear_system *s)
         return;
     }
     json_t *report =
-        json_pack("{sssosososfsssssssoss}", "status", status, "iterations", count_json(r->iterations), "residual",
+        json_pack("{sssosososfsssssssoss}", "status", status, "iterations", json_integer(r->iterations), "residual",
                   number_json(r->residual), "scaled_residual", number_json(r->scaled_residual), "tolerance",
                   r->tolerance, "krylov", r->method, "preconditioner", r->preconditioner, "backend", device->backend,
                   "device", text_json(device->name), "precision", r->precision);
     json_object_update_new(report, size_json(&s->file->sparse));
-    json_object_update_new(report, json_pack("{sosisosososos{sfsfsfsf}}", "right_hand_sides", count_json(s->columns),
-                                             "block", r->block_size, "factor_blocks", count_json(r->factor_blocks),
-                                             "levels", count_json(r->levels), "colours", count_json(r->colours),
-                                             "lifted_pivots", count_json(r->lifted_pivots), "seconds", "read",
+    json_object_update_new(report, json_pack("{sosisosososos{sfsfsfsf}}", "right_hand_sides", json_integer(s->columns),
+                                             "block", r->block_size, "factor_blocks", json_integer(r->factor_blocks),
+                                             "levels", json_integer(r->levels), "colours", json_integer(r->colours),
+                                             "lifted_pivots", json_integer(r->lifted_pivots), "seconds", "read",
                                              s->read_seconds, "setup", r->setup_seconds, "solve", r->solve_seconds,
                                              "total", clock_seconds() - s->call->start));
     print_json(report);
@@ -100,14 +97,12 @@ static void print_report(const linear_system *s)
 /* A failure leaves nothing on the device. */
 static cantle_status solve_on_device(linear_system *s, int block_size, cantle_error *error)
 {
-    TRY(cantle_system_create(s->device, s->file ? &s->file->sparse : NULL, block_size, s->call->options, &s->system,
+    OWNED(cantle_system) system = NULL;
+    TRY(cantle_system_create(s->device, s->file ? &s->file->sparse : NULL, block_size, s->call->options, &system,
                              error));
-    cantle_status status = cantle_system_solve(s->system, s->columns, s->b, s->x, &s->result, error);
-    if (status != CANTLE_OK) {
-        cantle_system_destroy(s->system);
-        s->system = NULL;
-    }
-    return status;
+    TRY(cantle_system_solve(system, s->columns, s->b, s->x, &s->result, error));
+    s->system = HAND_OVER(system);
+    return CANTLE_OK;
 }
 
 static cantle_status solve_system(linear_system *s, cantle_error *error)

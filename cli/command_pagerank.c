@@ -6,6 +6,7 @@
 #include "cli/common/signals.h"
 #include "cli/fallback.h"
 #include "cli/outputs.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -77,10 +78,10 @@ static void report(const invocation *call, const job *work)
     json_t *top = top_nodes_json(result, work->graph->ids, work->labels, work->top);
     if (call->json) {
         print_json(json_pack("{sssbsosososososososssssssosfso}", "status", status_of(work), "converged",
-                             result->converged, "iterations", count_json(result->iterations), "residual",
-                             number_json(result->residual), "nodes", count_json(result->nodes), "edges",
-                             count_json(result->edges), "dangling", count_json(dangling), "self_loops",
-                             count_json(work->graph->self_loops), "damping", number_json(work->damping), "backend",
+                             result->converged, "iterations", json_integer(result->iterations), "residual",
+                             number_json(result->residual), "nodes", json_integer(result->nodes), "edges",
+                             json_integer(result->edges), "dangling", json_integer(dangling), "self_loops",
+                             json_integer(work->graph->self_loops), "damping", number_json(work->damping), "backend",
                              device->backend, "precision", result->precision, "variant", result->variant, "device",
                              text_json(device->name), "seconds", result->seconds, "top", top));
         return;
@@ -97,15 +98,12 @@ static void report(const invocation *call, const job *work)
 /* A failure leaves nothing on the device. */
 static cantle_status rank_on_device(const invocation *call, job *work, cantle_error *error)
 {
-    TRY(cantle_pagerank_create(work->device, &work->graph->edges, call->options, &work->ranker, error));
-    cantle_status status = cantle_pagerank_personalize(work->ranker, work->weights, error);
-    if (status == CANTLE_OK)
-        status = cantle_pagerank_run(work->ranker, work->damping, work->tol, work->limit, &work->result, error);
-    if (status != CANTLE_OK) {
-        cantle_pagerank_destroy(work->ranker);
-        work->ranker = NULL;
-    }
-    return status;
+    OWNED(cantle_pagerank) ranker = NULL;
+    TRY(cantle_pagerank_create(work->device, &work->graph->edges, call->options, &ranker, error));
+    TRY(cantle_pagerank_personalize(ranker, work->weights, error));
+    TRY(cantle_pagerank_run(ranker, work->damping, work->tol, work->limit, &work->result, error));
+    work->ranker = HAND_OVER(ranker);
+    return CANTLE_OK;
 }
 
 static cantle_status rank_graph(invocation *call, job *work, cantle_error *error)

@@ -2,6 +2,7 @@
 #include "cli/common/console.h"
 #include "cli/common/json.h"
 #include "cli/device_report.h"
+#include "core/base/owned.h"
 
 static const char *const verdict_names[] = {
     [CANTLE_CHECK_PASSED] = "passed", [CANTLE_CHECK_FAILED] = "failed", [CANTLE_CHECK_SKIPPED] = "skipped"};
@@ -54,30 +55,22 @@ static cantle_status run_checks(invocation *call, cantle_device *device, json_t 
     return CANTLE_OK;
 }
 
-static cantle_status test_device(invocation *call, json_t *report, cantle_error *error)
+static cantle_status run_selftest(invocation *call, cantle_error *error)
 {
+    json_auto_t *report = json_pack("{ss}", "version", cantle_version());
     bool reports = flag_value(call, "report");
     if (reports)
         TRY(report_machine(report, error));
-    cantle_device *device = NULL;
+    OWNED(cantle_device) device = NULL;
     TRY(cantle_device_open(call->options, &device, error));
-    cantle_status status = run_checks(call, device, report, error);
-    if (status == CANTLE_OK && reports)
-        status = report_speed(call, cantle_device_describe(device), report, error);
-    cantle_device_close(device);
-    if (status == CANTLE_OK && reports && !call->json)
-        printf("The report is in " DEVICE_REPORT_FILE "\n");
-    return status;
-}
-
-static cantle_status run_selftest(invocation *call, cantle_error *error)
-{
-    json_t *report = json_pack("{ss}", "version", cantle_version());
-    cantle_status status = test_device(call, report, error);
-    if (status == CANTLE_OK && call->json)
+    TRY(run_checks(call, device, report, error));
+    if (reports)
+        TRY(report_speed(call, cantle_device_describe(device), report, error));
+    if (call->json)
         print_json(json_incref(report));
-    json_decref(report);
-    return status;
+    else if (reports)
+        printf("The report is in " DEVICE_REPORT_FILE "\n");
+    return CANTLE_OK;
 }
 
 static const flag selftest_flags[] = {

@@ -5,6 +5,7 @@
 #include "cli/common/console.h"
 #include "cli/common/files.h"
 #include "cli/common/json.h"
+#include "core/base/owned.h"
 
 #include <math.h>
 #include <sys/utsname.h>
@@ -65,22 +66,19 @@ static json_t *measure_copy(invocation *call)
 /* *seconds is infinite after a failure. */
 static json_t *measure_solve(invocation *call, int64_t nonzeros, double *seconds)
 {
-    cantle_model *model = NULL;
-    cantle_result *result = NULL;
+    OWNED(cantle_model) model = NULL;
+    OWNED(cantle_result) result = NULL;
     cantle_error failure;
     cantle_status status = make_covering(nonzeros / COLUMN_ENTRIES, &model, &failure);
     if (status == CANTLE_OK)
         status = cantle_solve(model, call->options, &result, &failure);
-    cantle_model_destroy(model);
     *seconds = status == CANTLE_OK ? result->profile->solve : INFINITY;
     if (status != CANTLE_OK)
         return failure_json(call, &failure);
     if (!call->json)
         printf("An LP of %lld nonzeros in %s: %s after %lld iterations and %.3f s\n", (long long)nonzeros,
                result->precision, cantle_outcome_name(result->outcome), (long long)result->iterations, *seconds);
-    json_t *run = report_json(result, 0, true);
-    cantle_result_destroy(result);
-    return run;
+    return report_json(result, 0, true);
 }
 
 /* The smallest LP is solved twice, since the first solve may build kernels. */

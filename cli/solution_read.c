@@ -50,19 +50,19 @@ static cantle_status read_statuses(const char *path, const json_t *basis, const 
 /* A job that is queued again may find that its last run ended with a ray, and then finds the ray anew. */
 static cantle_status require_ray(const char *path, const json_t *root, const cantle_lp *lp, cantle_error *error)
 {
-    start_point ray = {0};
-    cantle_status status = read_vector(path, root, "primal_ray", lp->matrix.cols, "columns", &ray.x, error);
-    if (status == CANTLE_OK)
-        status = read_vector(path, root, "dual_ray", lp->matrix.rows, "rows", &ray.y, error);
-    if (status == CANTLE_OK && !ray.x && !ray.y)
-        status = FAIL(error, CANTLE_BAD_INPUT, "%s has neither x nor y to start from", path);
-    free_start_point(&ray);
-    return status;
+    __attribute__((cleanup(free_start_point))) start_point ray = {0};
+    TRY(read_vector(path, root, "primal_ray", lp->matrix.cols, "columns", &ray.x, error));
+    TRY(read_vector(path, root, "dual_ray", lp->matrix.rows, "rows", &ray.y, error));
+    return ray.x || ray.y ? CANTLE_OK : FAIL(error, CANTLE_BAD_INPUT, "%s has neither x nor y to start from", path);
 }
 
-static cantle_status read_point(const char *path, const json_t *root, const cantle_lp *lp, start_point *point,
+static cantle_status parse_json(const char *path, const char *text, const cantle_lp *lp, start_point *point,
                                 cantle_error *error)
 {
+    json_error_t problem;
+    json_auto_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem);
+    if (!root)
+        return FAIL(error, CANTLE_BAD_INPUT, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
     double version = json_number_value(json_object_get(root, "format_version"));
     if (version > SOLUTION_FORMAT_VERSION)
         return FAIL(error, CANTLE_BAD_INPUT, "%s has format version %g, and this release reads up to %d", path, version,
@@ -77,18 +77,6 @@ static cantle_status read_point(const char *path, const json_t *root, const cant
         return read_statuses(path, basis, "rows", lp->matrix.rows, &point->row_basis, error);
     }
     return point->x || point->y ? CANTLE_OK : require_ray(path, root, lp, error);
-}
-
-static cantle_status parse_json(const char *path, const char *text, const cantle_lp *lp, start_point *point,
-                                cantle_error *error)
-{
-    json_error_t problem;
-    json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &problem);
-    if (!root)
-        return FAIL(error, CANTLE_BAD_INPUT, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
-    cantle_status status = read_point(path, root, lp, point, error);
-    json_decref(root);
-    return status;
 }
 
 static cantle_status parse_start(const char *path, file_text file, const cantle_lp *lp, start_point *point,

@@ -59,9 +59,8 @@ static void format_name(text_buffer *out, const void *names, int64_t index)
         append_quoted(out, name);
         return;
     }
-    json_t *escaped = text_json(name);
+    json_auto_t *escaped = text_json(name);
     json_dump_callback(escaped, append_dumped, out, JSON_ENCODE_ANY);
-    json_decref(escaped);
 }
 
 static void format_status(text_buffer *out, const void *statuses, int64_t index)
@@ -85,10 +84,9 @@ static void write_json(FILE *stream, const void *content)
     const cantle_lp *lp = ((const solution *)content)->lp;
     const cantle_result *result = ((const solution *)content)->result;
     int threads = ((const solution *)content)->threads;
-    json_t *summary = summary_json(result);
+    json_auto_t *summary = summary_json(result);
     fprintf(stream, "{\"format_version\": %d,\n", SOLUTION_FORMAT_VERSION);
     json_dumpf(summary, stream, JSON_EMBED);
-    json_decref(summary);
     if (!has_ray(result)) {
         write_array(stream, "\"x\"", format_number, result->x, result->cols, threads);
         write_array(stream, "\"y\"", format_number, result->y, result->rows, threads);
@@ -115,15 +113,13 @@ static bool can_drop_spaces(const char *const *names, int64_t count)
         first++;
     if (first == count)
         return false;
-    json_t *distinct = json_object();
+    json_auto_t *distinct = json_object();
     for (int64_t k = 0; k < count; k++) {
         char *joined = name_without_spaces(names[k]);
         json_object_set_new_nocheck(distinct, joined, json_null());
         free(joined);
     }
-    bool all_differ = (int64_t)json_object_size(distinct) == count;
-    json_decref(distinct);
-    return all_differ;
+    return (int64_t)json_object_size(distinct) == count;
 }
 
 typedef struct {

@@ -125,10 +125,12 @@ static void close_gaps(const csr *a, const share *shares, int parts)
     a->start[a->rows] = to;
 }
 
-static cantle_status tidy_in_shares(csr *a, bool drop_zeros, int parts, pool *scratch, int64_t *repeats,
-                                    cantle_error *error)
+cantle_status csr_tidy(csr *a, bool drop_zeros, int threads, int64_t *repeats, cantle_error *error)
 {
-    share *shares = POOL_ARRAY(scratch, share, parts);
+    SCRATCH_POOL(scratch);
+    int parts = threads_for(csr_nnz(a), threads);
+    *repeats = 0;
+    share *shares = POOL_ARRAY(&scratch, share, parts);
     if (!shares)
         return OUT_OF_MEMORY(error, "sorting a matrix");
 #pragma omp parallel for num_threads(parts)
@@ -136,9 +138,9 @@ static cantle_status tidy_in_shares(csr *a, bool drop_zeros, int parts, pool *sc
         shares[part] = survey_share(a, drop_zeros, part, parts);
     for (int part = 0; part < parts; part++) {
         int64_t half = shares[part].longest_untidy / 2;
-        shares[part].scratch = (entries){POOL_ARRAY(scratch, int32_t, half), POOL_ARRAY(scratch, double, half)};
+        shares[part].scratch = (entries){POOL_ARRAY(&scratch, int32_t, half), POOL_ARRAY(&scratch, double, half)};
     }
-    if (scratch->failed)
+    if (scratch.failed)
         return OUT_OF_MEMORY(error, "sorting a matrix");
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++)
@@ -151,13 +153,4 @@ static cantle_status tidy_in_shares(csr *a, bool drop_zeros, int parts, pool *sc
         *repeats += shares[part].repeats;
     }
     return CANTLE_OK;
-}
-
-cantle_status csr_tidy(csr *a, bool drop_zeros, int threads, int64_t *repeats, cantle_error *error)
-{
-    pool scratch = {0};
-    *repeats = 0;
-    cantle_status status = tidy_in_shares(a, drop_zeros, threads_for(csr_nnz(a), threads), &scratch, repeats, error);
-    pool_release(&scratch);
-    return status;
 }

@@ -1,6 +1,7 @@
 #include "core/options.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 
 #include <locale.h>
@@ -208,11 +209,9 @@ cantle_options options_or_defaults(const cantle_options *options)
 
 cantle_status cantle_options_create(cantle_options **out, cantle_error *error)
 {
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return OUT_OF_MEMORY(error, "options");
-    **out = options_or_defaults(NULL);
-    return CANTLE_OK;
+    cantle_options defaults = options_or_defaults(NULL);
+    *out = heap_copy(&defaults, sizeof defaults);
+    return *out ? CANTLE_OK : OUT_OF_MEMORY(error, "options");
 }
 
 void cantle_options_destroy(cantle_options *options)

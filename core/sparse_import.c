@@ -32,11 +32,6 @@ static inline int64_t index_at(axis along, int64_t k)
     return along.type == CANTLE_INT32 ? ((const int32_t *)along.array)[k] : ((const int64_t *)along.array)[k];
 }
 
-static inline double value_at(const cantle_sparse *in, int64_t k)
-{
-    return in->value_type == CANTLE_FP64 ? ((const double *)in->values)[k] : ((const float *)in->values)[k];
-}
-
 static cantle_status check_axis_description(axis along, int64_t nnz, cantle_error *error)
 {
     if (along.size < 0 || along.size > CSR_MAX_DIMENSION)
@@ -119,11 +114,11 @@ static cantle_status check_finite(const cantle_sparse *in, int threads, cantle_e
     int64_t first = in->nnz;
 #pragma omp parallel for num_threads(threads_for(in->nnz, threads)) reduction(min : first)
     for (int64_t k = 0; k < in->nnz; k++)
-        if (!isfinite(value_at(in, k)) && k < first)
+        if (!isfinite(sparse_value(in, k)) && k < first)
             first = k;
     if (first < in->nnz)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix's values[%" PRId64 "] is %s", first,
-                    isnan(value_at(in, first)) ? "NaN" : "infinite");
+                    isnan(sparse_value(in, first)) ? "NaN" : "infinite");
     return CANTLE_OK;
 }
 
@@ -142,7 +137,7 @@ static void copy_entries(const cantle_sparse *in, axis minor, int threads, const
     for (int64_t k = 0; k < in->nnz; k++) {
         out->index[k] = (int32_t)index_at(minor, k);
         if (out->value)
-            out->value[k] = value_at(in, k);
+            out->value[k] = sparse_value(in, k);
     }
 }
 
@@ -182,7 +177,7 @@ static void bucket_entries(const cantle_sparse *in, axis major, axis minor, int 
                 int64_t to = next[index_at(major, k)]++;
                 out->index[to] = (int32_t)index_at(minor, k);
                 if (out->value)
-                    out->value[to] = value_at(in, k);
+                    out->value[to] = sparse_value(in, k);
             }
     }
 }
@@ -230,13 +225,10 @@ cantle_status sparse_import(const cantle_sparse *in, import_order order, import_
     if (in->format == CANTLE_COO || given == order)
         return import_lines(in, order, zeros, threads, owner, out, error);
 
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr transpose;
-    cantle_status status = import_lines(in, given, zeros, threads, &scratch, &transpose, error);
-    if (status == CANTLE_OK)
-        status = csr_transpose(&transpose, threads, owner, out, error);
-    pool_release(&scratch);
-    return status;
+    TRY(import_lines(in, given, zeros, threads, &scratch, &transpose, error));
+    return csr_transpose(&transpose, threads, owner, out, error);
 }
 
 cantle_status sparse_import_edges(const cantle_sparse *in, int threads, pool *owner, csr *out, cantle_error *error)

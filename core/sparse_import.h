@@ -7,6 +7,11 @@
 typedef enum { IMPORT_BY_ROWS, IMPORT_BY_COLUMNS } import_order;
 typedef enum { IMPORT_KEEP_ZEROS, IMPORT_DROP_ZEROS } import_zeros;
 
+static inline double sparse_value(const cantle_sparse *in, int64_t k)
+{
+    return in->value_type == CANTLE_FP64 ? ((const double *)in->values)[k] : ((const float *)in->values)[k];
+}
+
 /* Checks the format, the types, the sizes and that the arrays are there. Reads none of them. */
 cantle_status sparse_check_description(const cantle_sparse *in, cantle_error *error);
 

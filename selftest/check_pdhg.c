@@ -1,4 +1,5 @@
 /* The solver's kernels, on planted LPs. */
+#include "core/base/owned.h"
 #include "selftest/serial.h"
 #include "selftest/suite.h"
 #include "solver/pdlp/internal.h"
@@ -10,6 +11,7 @@ enum { MOST_ITERATIONS = 20000 };
 
 typedef struct {
     planted_lp planted;
+    plant_kind kind;
     lp_tolerances tolerances;
     lp_point start, steps, point;
     pdhg *engine;
@@ -17,14 +19,9 @@ typedef struct {
 
 typedef cantle_status (*solver_check)(suite *s, solver_case *c, cantle_error *error);
 
-static bool never(void *user)
-{
-    return false;
-}
-
 static cantle_status advance_by(solver_case *c, int64_t iterations, cantle_error *error)
 {
-    return c->engine->method.ops->advance(&c->engine->method, &(method_limits){iterations, never, NULL}, error);
+    return c->engine->method.ops->advance(&c->engine->method, &(method_limits){iterations, never_stop, NULL}, error);
 }
 
 static cantle_status read_steps(suite *s, solver_case *c, cantle_error *error)
@@ -42,7 +39,7 @@ static cantle_status read_steps(suite *s, solver_case *c, cantle_error *error)
     return CANTLE_OK;
 }
 
-static cantle_status start_engine(suite *s, method_choice method, solver_case *c, cantle_error *error)
+static cantle_status run_case(suite *s, method_choice method, solver_case *c, solver_check check, cantle_error *error)
 {
     const lp_problem *lp = &c->planted.lp;
     uint64_t state = 5;
@@ -56,23 +53,14 @@ static cantle_status start_engine(suite *s, method_choice method, solver_case *c
     c->tolerances = (lp_tolerances){.tolerance = {1e-4, 1e-4, 1e-4}, .each = true};
     tolerances_set_scales(lp, &scaling, 1, &c->tolerances);
     make_admissible(lp, &c->start, 1);
-    pdhg *engine = NULL;
-    cantle_status created = pdhg_create(
-        s->device, lp, &(method_settings){method, s->format.variant, s->precision, .each = true}, &engine, error);
+    OWNED(pdhg) engine = NULL;
+    TRY(pdhg_create(s->device, lp, &(method_settings){method, s->format.variant, s->precision, .each = true}, &engine,
+                    error));
     c->engine = engine;
-    TRY(created);
-    TRY(pdhg_scale(c->engine, error));
-    TRY(pdhg_load(c->engine, lp, &c->tolerances, &c->start, NULL, error));
-    return read_steps(s, c, error);
-}
-
-static cantle_status run_case(suite *s, method_choice method, solver_case *c, solver_check check, cantle_error *error)
-{
-    cantle_status status = start_engine(s, method, c, error);
-    if (status == CANTLE_OK)
-        status = check(s, c, error);
-    pdhg_destroy(c->engine);
-    return status;
+    TRY(pdhg_scale(engine, error));
+    TRY(pdhg_load(engine, lp, &c->tolerances, &c->start, NULL, error));
+    TRY(read_steps(s, c, error));
+    return check(s, c, error);
 }
 
 static cantle_status with_curvature(suite *s, bool coupled, solver_check check, cantle_error *error)
@@ -87,7 +75,7 @@ static cantle_status with_engine(suite *s, const matrix_recipe *recipe, plant_ki
                                  solver_check check, cantle_error *error)
 {
     begin_case(s, recipe->name);
-    solver_case c = {.planted = plant_lp(&s->host, recipe, kind, 3)};
+    solver_case c = {.planted = plant_lp(&s->host, recipe, kind, 3), .kind = kind};
     return run_case(s, method, &c, check, error);
 }
 
@@ -262,9 +250,10 @@ static cantle_status reaches_planted_optimum(suite *s, solver_case *c, cantle_er
 }
 
 /* With the anchor at zero, the drift is the planted point: a ray that must be found, or an optimum that is none. */
-static cantle_status finds_planted_ray(suite *s, solver_case *c, side_id side, cantle_error *error)
+static cantle_status finds_planted_ray(suite *s, solver_case *c, cantle_error *error)
 {
     const lp_problem *lp = &c->planted.lp;
+    side_id side = c->kind == PLANT_OPTIMUM ? SIDE_COUNT : c->kind == PLANT_INFEASIBLE ? ROWS : COLUMNS;
     bool found[SIDE_COUNT];
     TRY(pdhg_load(c->engine, lp, &c->tolerances, &c->planted.point, NULL, error));
     for (side_id k = 0; k < SIDE_COUNT; k++)
@@ -276,21 +265,6 @@ static cantle_status finds_planted_ray(suite *s, solver_case *c, side_id side, c
                                                                 point_side(&c->engine->read, side), &s->host);
     note_error(s, !proven);
     return CANTLE_OK;
-}
-
-static cantle_status finds_dual_ray(suite *s, solver_case *c, cantle_error *error)
-{
-    return finds_planted_ray(s, c, ROWS, error);
-}
-
-static cantle_status finds_primal_ray(suite *s, solver_case *c, cantle_error *error)
-{
-    return finds_planted_ray(s, c, COLUMNS, error);
-}
-
-static cantle_status finds_no_ray(suite *s, solver_case *c, cantle_error *error)
-{
-    return finds_planted_ray(s, c, SIDE_COUNT, error);
 }
 
 cantle_status check_scaling(suite *s, cantle_error *error)
@@ -326,7 +300,7 @@ cantle_status check_quadratic(suite *s, cantle_error *error)
 
 cantle_status check_rays(suite *s, cantle_error *error)
 {
-    TRY(with_engine(s, &small_lp, PLANT_INFEASIBLE, METHOD_HALPERN, finds_dual_ray, error));
-    TRY(with_engine(s, &small_lp, PLANT_PLAINLY_UNBOUNDED, METHOD_HALPERN, finds_primal_ray, error));
-    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, finds_no_ray, error);
+    TRY(with_engine(s, &small_lp, PLANT_INFEASIBLE, METHOD_HALPERN, finds_planted_ray, error));
+    TRY(with_engine(s, &small_lp, PLANT_PLAINLY_UNBOUNDED, METHOD_HALPERN, finds_planted_ray, error));
+    return with_engine(s, &small_lp, PLANT_OPTIMUM, METHOD_HALPERN, finds_planted_ray, error);
 }

@@ -1,4 +1,5 @@
 /* The kernels of a batch of LPs. Its members must follow single solves, which check_pdhg.c holds to the references. */
+#include "core/base/owned.h"
 #include "selftest/suite.h"
 #include "solver/batch/pdhg_batch.h"
 #include "solver/pdlp/internal.h"
@@ -17,10 +18,7 @@ typedef struct {
     method_limits limits;
 } pdhg_batch_case;
 
-static bool never_stop(void *user)
-{
-    return false;
-}
+OWNABLE(pdhg_batch, pdhg_batch_destroy)
 
 static lp_point point_at(double *points, int64_t k)
 {
@@ -116,15 +114,12 @@ cantle_status check_pdhg_batch(suite *s, cantle_error *error)
     if (!plant_members(s, &c))
         return OUT_OF_MEMORY(error, "a test case");
     const method_settings settings = {.precision = s->precision, .each = true};
-    pdhg_batch *f = NULL;
-    pdhg *single = NULL;
+    OWNED(pdhg_batch) f = NULL;
     TRY(pdhg_batch_create(s->device, c.lps, &settings, c.count, &f, error));
-    cantle_status status = run_batch(s, &c, f, error);
-    if (status == CANTLE_OK)
-        status = pdhg_create(s->device, c.lps, &settings, &single, error);
-    for (int32_t place = 0; place < (s->quick ? 1 : COMPARED) && status == CANTLE_OK; place++)
-        status = follow_alone(s, &c, f, place, single, error);
-    pdhg_destroy(single);
-    pdhg_batch_destroy(f);
-    return status;
+    TRY(run_batch(s, &c, f, error));
+    OWNED(pdhg) single = NULL;
+    TRY(pdhg_create(s->device, c.lps, &settings, &single, error));
+    for (int32_t place = 0; place < (s->quick ? 1 : COMPARED); place++)
+        TRY(follow_alone(s, &c, f, place, single, error));
+    return CANTLE_OK;
 }

@@ -125,8 +125,7 @@ static void expect_block(const product_case *c, int64_t columns, const dense_cas
     }
 }
 
-static cantle_status multiply_block(suite *s, const product_case *c, int64_t columns, spmm_plan *plan,
-                                    cantle_error *error)
+static cantle_status multiply_block(suite *s, const product_case *c, int64_t columns, cantle_error *error)
 {
     uint64_t state = 2;
     int64_t x_size = c->host.cols * columns, y_size = c->host.rows * columns;
@@ -135,14 +134,15 @@ static cantle_status multiply_block(suite *s, const product_case *c, int64_t col
     buffer x, y;
     TRY(make_vector(s, d.x, x_size, &x, error));
     TRY(make_vector(s, NULL, y_size, &y, error));
+    __attribute__((cleanup(spmm_release))) spmm_plan plan = {0};
     TRY(columns == WIDTH_WITHOUT_TEAMS && !c->a.stored.vendor_plan
-            ? spmm_prepare_without_teams(s->device, &c->a, &c->host, columns, plan, error)
-            : spmm_prepare(s->device, &c->a, &c->host, x, y, columns, plan, error));
+            ? spmm_prepare_without_teams(s->device, &c->a, &c->host, columns, &plan, error)
+            : spmm_prepare(s->device, &c->a, &c->host, x, y, columns, &plan, error));
     expect_block(c, columns, &d);
-    spmm_multiply(plan, 1, x, 0, y); /* over NaN */
+    spmm_multiply(&plan, 1, x, 0, y); /* over NaN */
     TRY(compare(s, y, NULL, d.expected, d.sizes, error));
     device_write(s->device, d.old_y, NULL, y);
-    spmm_multiply(plan, -0.5, x, 2, y);
+    spmm_multiply(&plan, -0.5, x, 2, y);
     for (int64_t k = 0; k < y_size; k++)
         d.expected[k] = -0.5 * d.expected[k] + 2 * d.old_y[k];
     return compare(s, y, NULL, d.expected, d.sizes, error);
@@ -153,15 +153,12 @@ static cantle_status multiply_blocks(suite *s, product_case *c, cantle_error *er
 {
     static const int64_t widths[] = {3, 4, WIDTH_WITHOUT_TEAMS, 12, 95, 132};
     enum { MOST_ELEMENTS = 1 << 22, MOST_QUICK_ELEMENTS = 1 << 12 };
-    cantle_status status = CANTLE_OK;
-    for (size_t k = 0; k < sizeof widths / sizeof *widths && status == CANTLE_OK; k++) {
+    for (size_t k = 0; k < sizeof widths / sizeof *widths; k++) {
         if (k && widths[k] * (c->host.rows + c->host.cols) > (s->quick ? MOST_QUICK_ELEMENTS : MOST_ELEMENTS))
             break;
-        spmm_plan plan = {0};
-        status = multiply_block(s, c, widths[k], &plan, error);
-        spmm_release(&plan);
+        TRY(multiply_block(s, c, widths[k], error));
     }
-    return status;
+    return CANTLE_OK;
 }
 
 cantle_status check_spmm(suite *s, cantle_error *error)

@@ -1,6 +1,8 @@
 #include "selftest/ladder.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
+#include "core/base/pool.h"
 
 #include <float.h>
 #include <math.h>
@@ -110,7 +112,8 @@ static void judge(const cantle_ranking *ranking, const double *expected, rung_re
 cantle_status climb_rung(cantle_device *device, const cantle_options *options, int rung, rung_result *out,
                          cantle_error *error)
 {
-    test_graph *graph = calloc(1, sizeof *graph);
+    SCRATCH_POOL(scratch);
+    test_graph *graph = POOL_ZEROS(&scratch, test_graph, 1);
     if (!graph)
         return OUT_OF_MEMORY(error, "a test graph");
     graph->nodes = rungs[rung].nodes;
@@ -119,14 +122,10 @@ cantle_status climb_rung(cantle_device *device, const cantle_options *options, i
     cantle_sparse edges = {CANTLE_COO, graph->nodes, graph->nodes, graph->count, graph->from,
                            graph->to,  NULL,         CANTLE_INT32, CANTLE_INT32, CANTLE_FP64};
     serial_pagerank(&edges, 0, LADDER_ITERATIONS, graph->expected);
-    cantle_pagerank *ranker = NULL;
+    OWNED(cantle_pagerank) ranker = NULL;
     const cantle_ranking *ranking = NULL;
-    cantle_status status = cantle_pagerank_create(device, &edges, options, &ranker, error);
-    if (status == CANTLE_OK)
-        status = cantle_pagerank_run(ranker, DAMPING, 0, LADDER_ITERATIONS, &ranking, error);
-    if (status == CANTLE_OK)
-        judge(ranking, graph->expected, out);
-    cantle_pagerank_destroy(ranker);
-    free(graph);
-    return status;
+    TRY(cantle_pagerank_create(device, &edges, options, &ranker, error));
+    TRY(cantle_pagerank_run(ranker, DAMPING, 0, LADDER_ITERATIONS, &ranking, error));
+    judge(ranking, graph->expected, out);
+    return CANTLE_OK;
 }

@@ -26,6 +26,11 @@ typedef struct {
 cantle_status run_suite(cantle_device *device, precision_choice precision, suite_scope scope,
                         cantle_check_callback report, void *user, cantle_error *error);
 
+static inline bool never_stop(void *user)
+{
+    return false;
+}
+
 void begin_case(suite *s, const char *name);
 void note_error(suite *s, double error);
 /* A buffer with these values, or with NaN for NULL. */

@@ -1,6 +1,7 @@
 /* Through the AMPL Solver Library. Its macros, such as n_var and Cgrad, are fields of a variable named `asl`. */
 #include "cli/ampl/stub.h"
 #include "cli/common/console.h"
+#include "core/base/owned.h"
 
 #include <errno.h>
 
@@ -183,12 +184,10 @@ cantle_status stub_open(const char *path, ampl_stub *out, cantle_error *error)
         out->col_basis = given_basis(asl, ASL_Sufkind_var, n_var, CANTLE_AT_LOWER);
         out->row_basis = given_basis(asl, ASL_Sufkind_con, n_con, CANTLE_BASIC);
     }
-    cantle_model *linear = NULL;
+    OWNED(cantle_model) linear = NULL;
     TRY(cantle_model_create_marked(&lp, NULL, integrality(asl), &linear, error));
-    cantle_status status =
-        cantle_model_with_quadratic(linear, hessian.nnz ? &hessian : NULL, CANTLE_BOTH_TRIANGLES, &out->model, error);
-    cantle_model_destroy(linear);
-    return status;
+    return cantle_model_with_quadratic(linear, hessian.nnz ? &hessian : NULL, CANTLE_BOTH_TRIANGLES, &out->model,
+                                       error);
 }
 
 void stub_close(ampl_stub *stub)

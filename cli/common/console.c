@@ -58,7 +58,6 @@ void print_warning(const char *line)
 
 static void print_only_warnings(void *user, cantle_log_level level, const char *line)
 {
-    (void)user;
     if (level == CANTLE_LOG_WARNING)
         print_warning(line);
 }
@@ -78,7 +77,6 @@ void show_log(cantle_options *options, bool all)
 
 static void print_progress(void *user, int64_t done, int64_t total)
 {
-    (void)user;
     if (clock_seconds() - progress_shown_at < PROGRESS_INTERVAL)
         return;
     progress_shown_at = clock_seconds();

@@ -25,17 +25,13 @@ json_t *number_json(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-json_t *count_json(int64_t value)
-{
-    return json_integer(value);
-}
-
 /* The key is the field's name. */
 #define SET(object, record, field, as_json) json_object_set_new(object, #field, as_json((record)->field))
 
 json_t *size_json(const cantle_sparse *a)
 {
-    return json_pack("{sososo}", "rows", count_json(a->rows), "cols", count_json(a->cols), "nnz", count_json(a->nnz));
+    return json_pack("{sososo}", "rows", json_integer(a->rows), "cols", json_integer(a->cols), "nnz",
+                     json_integer(a->nnz));
 }
 
 json_t *summary_json(const cantle_result *result)
@@ -48,8 +44,8 @@ json_t *summary_json(const cantle_result *result)
     SET(summary, result, gap, number_json);
     SET(summary, result, worst_row_error, number_json);
     SET(summary, result, worst_col_error, number_json);
-    SET(summary, result, iterations, count_json);
-    SET(summary, result, pivots, count_json);
+    SET(summary, result, iterations, json_integer);
+    SET(summary, result, pivots, json_integer);
     SET(summary, result, vertex, json_boolean);
     SET(summary, result, criterion, text_json);
     SET(summary, result, precision, text_json);
@@ -75,20 +71,20 @@ static json_t *seconds_json(const cantle_profile *profile, double read_seconds)
 static json_t *profile_json(const cantle_profile *profile)
 {
     json_t *counts = json_object();
-    SET(counts, profile, rows, count_json);
-    SET(counts, profile, cols, count_json);
-    SET(counts, profile, nnz, count_json);
+    SET(counts, profile, rows, json_integer);
+    SET(counts, profile, cols, json_integer);
+    SET(counts, profile, nnz, json_integer);
     SET(counts, profile, row_spmv, text_json);
     SET(counts, profile, column_spmv, text_json);
-    SET(counts, profile, checks, count_json);
-    SET(counts, profile, restarts, count_json);
-    SET(counts, profile, launches, count_json);
-    SET(counts, profile, readbacks, count_json);
-    SET(counts, profile, fp32_iterations, count_json);
-    SET(counts, profile, device_bytes, count_json);
-    SET(counts, profile, iteration_bytes, count_json);
-    SET(counts, profile, ranks, count_json);
-    SET(counts, profile, exchange_bytes, count_json);
+    SET(counts, profile, checks, json_integer);
+    SET(counts, profile, restarts, json_integer);
+    SET(counts, profile, launches, json_integer);
+    SET(counts, profile, readbacks, json_integer);
+    SET(counts, profile, fp32_iterations, json_integer);
+    SET(counts, profile, device_bytes, json_integer);
+    SET(counts, profile, iteration_bytes, json_integer);
+    SET(counts, profile, ranks, json_integer);
+    SET(counts, profile, exchange_bytes, json_integer);
     return counts;
 }
 
@@ -108,7 +104,7 @@ static json_t *device_json(const cantle_device_info *device)
                          text_json(device->problem));
     return json_pack("{sssbsisosbsbsosi}", "backend", device->backend, "available", true, "index", device->index,
                      "name", text_json(device->name), "gpu", device->is_gpu, "fp64", device->has_fp64, "memory_bytes",
-                     count_json(device->memory), "compute_units", device->compute_units);
+                     json_integer(device->memory), "compute_units", device->compute_units);
 }
 
 json_t *devices_json(const cantle_device_list *list)

@@ -11,8 +11,6 @@ json_t *text_json(const char *text);
 /* null for an infinity or NaN. */
 json_t *number_json(double value);
 
-json_t *count_json(int64_t value);
-
 /* `rows`, `cols` and `nnz`. */
 json_t *size_json(const cantle_sparse *a);
 

@@ -65,8 +65,8 @@ json_t *top_nodes_json(const cantle_ranking *result, const char *const *ids, con
     for (const int32_t *node = best; node < best + count; node++)
         json_array_append_new(
             top, json_pack("{sososososo}", "id", text_json(ids[*node]), "score", number_json(result->scores[*node]),
-                           "in_degree", count_json(result->in_degree[*node]), "out_degree",
-                           count_json(result->out_degree[*node]), "label", text_json(labels ? labels[*node] : NULL)));
+                           "in_degree", json_integer(result->in_degree[*node]), "out_degree",
+                           json_integer(result->out_degree[*node]), "label", text_json(labels ? labels[*node] : NULL)));
     free(best);
     return top;
 }

@@ -26,7 +26,6 @@ bool stop_was_asked(void)
 
 bool poll_stop(void *user)
 {
-    (void)user;
     return stop_was_asked();
 }
 

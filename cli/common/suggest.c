@@ -1,15 +1,12 @@
 #include "cli/common/suggest.h"
 
+#include "core/base/parallel.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 enum { LONGEST_NAME = 31, MOST_EDITS = 2, SHARED_START = 3 };
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
 
 /* Levenshtein's distance, blind to the case of `typed`. */
 static int edit_distance(const char *typed, const char *name)
@@ -22,7 +19,7 @@ static int edit_distance(const char *typed, const char *name)
         for (int j = 1; j <= length; j++) {
             int replace = diagonal + (tolower((unsigned char)*typed) != name[j - 1]);
             diagonal = row[j];
-            row[j] = smaller(replace, 1 + smaller(row[j], row[j - 1]));
+            row[j] = (int)min_int(replace, 1 + min_int(row[j], row[j - 1]));
         }
     }
     return row[length];
@@ -32,7 +29,7 @@ void consider_name(suggestion *guess, const char *name)
 {
     int distance = edit_distance(guess->typed, name);
     if (strncasecmp(guess->typed, name, SHARED_START) == 0) /* "tolerance" for "tol", "time" for "time-limit" */
-        distance = smaller(distance, MOST_EDITS + 1);
+        distance = (int)min_int(distance, MOST_EDITS + 1);
     else if (distance > MOST_EDITS || distance >= (int)strlen(guess->typed))
         return;
     if (!guess->best || distance < guess->distance) {

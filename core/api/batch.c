@@ -1,6 +1,7 @@
 #include <cantle/batch.h>
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/device/device.h"
 
 #include <stdlib.h>
@@ -27,11 +28,8 @@ static cantle_status keep_batch(cantle_batch recorded, cantle_batch **out, cantl
         return cantle_device_wait(recorded.device, error); /* which tells why */
     if (recorded.device->swaps)
         return FAIL(error, CANTLE_BAD_INPUT, "a batch must undo its swaps: record an even number of steps");
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return OUT_OF_MEMORY(error, "a batch");
-    **out = recorded;
-    return CANTLE_OK;
+    *out = heap_copy(&recorded, sizeof recorded);
+    return *out ? CANTLE_OK : OUT_OF_MEMORY(error, "a batch");
 }
 
 cantle_status cantle_batch_end(cantle_device *device, cantle_batch **out, cantle_error *error)

@@ -15,24 +15,16 @@ static cantle_status fetch(cantle_device *device, const void **array, cantle_typ
     return copy ? device_download(device, from, copy, error) : OUT_OF_MEMORY(error, "a copy of the matrix");
 }
 
-static cantle_status fetch_all(cantle_device *device, cantle_sparse *a, pool *owner, cantle_error *error)
-{
-    TRY(fetch(device, &a->row, a->row_type, a->format == CANTLE_CSR ? a->rows + 1 : a->nnz, owner, error));
-    TRY(fetch(device, &a->col, a->col_type, a->format == CANTLE_CSC ? a->cols + 1 : a->nnz, owner, error));
-    return fetch(device, &a->values, a->value_type, a->nnz, owner, error);
-}
-
 cantle_status import_from_device(cantle_device *device, const cantle_sparse *arrays, pool *owner, csr *out,
                                  cantle_error *error)
 {
     TRY(sparse_check_description(arrays, error));
-    cantle_sparse copy = *arrays;
-    pool scratch = {0};
-    cantle_status status = fetch_all(device, &copy, &scratch, error);
-    if (status == CANTLE_OK)
-        status = sparse_import(&copy, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, device->threads, owner, out, error);
-    pool_release(&scratch);
-    return status;
+    cantle_sparse a = *arrays;
+    SCRATCH_POOL(scratch);
+    TRY(fetch(device, &a.row, a.row_type, a.format == CANTLE_CSR ? a.rows + 1 : a.nnz, &scratch, error));
+    TRY(fetch(device, &a.col, a.col_type, a.format == CANTLE_CSC ? a.cols + 1 : a.nnz, &scratch, error));
+    TRY(fetch(device, &a.values, a.value_type, a.nnz, &scratch, error));
+    return sparse_import(&a, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, device->threads, owner, out, error);
 }
 
 cantle_status import_offsets_from_device(cantle_device *device, const cantle_sparse *arrays, pool *owner, csr *out,

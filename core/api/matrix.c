@@ -2,6 +2,7 @@
 #include "core/api/device_arrays.h"
 #include "core/api/handles.h"
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/sparse_import.h"
 
 #include <stdlib.h>
@@ -83,11 +84,8 @@ static cantle_status new_matrix(cantle_device *device, matrix_origin origin, spm
 {
     if (!device)
         return FAIL(error, CANTLE_BAD_INPUT, "the device is NULL");
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return OUT_OF_MEMORY(error, "a matrix");
-    **out = (cantle_matrix){.device = device, .origin = origin, .wanted = wanted};
-    return CANTLE_OK;
+    *out = NEW(cantle_matrix, .device = device, .origin = origin, .wanted = wanted);
+    return *out ? CANTLE_OK : OUT_OF_MEMORY(error, "a matrix");
 }
 
 static cantle_status hand_over(cantle_matrix *a, cantle_status status, cantle_matrix **out)
@@ -137,13 +135,10 @@ const cantle_matrix_info *cantle_matrix_describe(const cantle_matrix *a)
 
 static cantle_status transpose_entries(const cantle_matrix *a, pool *owner, csr *out, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr entries;
-    cantle_status status = matrix_entries(a, &scratch, &entries, error);
-    if (status == CANTLE_OK)
-        status = csr_transpose(&entries, a->device->threads, owner, out, error);
-    pool_release(&scratch);
-    return status;
+    TRY(matrix_entries(a, &scratch, &entries, error));
+    return csr_transpose(&entries, a->device->threads, owner, out, error);
 }
 
 static cantle_status make_transpose(cantle_matrix *a, cantle_error *error)
@@ -188,20 +183,6 @@ static cantle_status take_values(cantle_matrix *a, const csr *renewed, cantle_er
     return a->plain.memory.device ? layout_refill(&a->plain, &source, error) : CANTLE_OK;
 }
 
-static cantle_status update_both(cantle_matrix *a, const cantle_sparse *arrays, pool *scratch, cantle_error *error)
-{
-    csr renewed;
-    if (a->origin != BORROWED) {
-        TRY(import_entries(a, arrays, scratch, &renewed, error));
-        TRY(take_values(a, &renewed, error));
-        pool_release(scratch);
-    }
-    if (!a->transpose)
-        return CANTLE_OK;
-    TRY(transpose_entries(a, scratch, &renewed, error));
-    return take_values(a->transpose, &renewed, error);
-}
-
 cantle_status cantle_matrix_update(cantle_matrix *a, const cantle_sparse *arrays, cantle_error *error)
 {
     if (!a || a->origin == TRANSPOSED)
@@ -209,10 +190,17 @@ cantle_status cantle_matrix_update(cantle_matrix *a, const cantle_sparse *arrays
     if (a->origin == BORROWED && arrays)
         return FAIL(error, CANTLE_BAD_INPUT, "a borrowed matrix takes no arrays: change its values in place");
     TRY(device_may_wait(a->device, error));
-    pool scratch = {0};
-    cantle_status status = update_both(a, arrays, &scratch, error);
-    pool_release(&scratch);
-    return status;
+    SCRATCH_POOL(scratch);
+    csr renewed;
+    if (a->origin != BORROWED) {
+        TRY(import_entries(a, arrays, &scratch, &renewed, error));
+        TRY(take_values(a, &renewed, error));
+        pool_release(&scratch);
+    }
+    if (!a->transpose)
+        return CANTLE_OK;
+    TRY(transpose_entries(a, &scratch, &renewed, error));
+    return take_values(a->transpose, &renewed, error);
 }
 
 cantle_status cantle_matrix_set_vendor_algorithm(cantle_matrix *a, int algorithm, cantle_error *error)
@@ -234,14 +222,11 @@ cantle_status cantle_choose_variants(const cantle_sparse *arrays, const cantle_o
     cantle_options settings = options_or_defaults(options);
     device_traits this_cpu;
     TRY(cpu_backend.describe(0, &this_cpu, error));
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr entries;
-    cantle_status status =
-        sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries, error);
-    if (status == CANTLE_OK) {
-        cpu->variant = spmv_name(choose_variant(&entries, &this_cpu, true, cpu->reason));
-        gpu->variant = spmv_name(choose_variant(&entries, &(device_traits){.is_gpu = true}, true, gpu->reason));
-    }
-    pool_release(&scratch);
-    return status;
+    TRY(sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&settings), &scratch, &entries,
+                      error));
+    cpu->variant = spmv_name(choose_variant(&entries, &this_cpu, true, cpu->reason));
+    gpu->variant = spmv_name(choose_variant(&entries, &(device_traits){.is_gpu = true}, true, gpu->reason));
+    return CANTLE_OK;
 }

@@ -1,6 +1,7 @@
 /* Making vectors, and moving their elements from and to the host. */
 #include "core/api/handles.h"
 #include "core/base/error.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -52,29 +53,21 @@ static cantle_status new_handle(cantle_device *device, buffer elements, cantle_v
         TRY(device_precision(device, PRECISION_FP64, &elements.type, error));
     if (elements.count < 0 || elements.count > MAX_ELEMENTS)
         return FAIL(error, CANTLE_BAD_INPUT, "a vector cannot have %" PRId64 " elements", elements.count);
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return OUT_OF_MEMORY(error, "a vector");
-    **out = (cantle_vector){device, elements, {.device = device}};
-    return CANTLE_OK;
+    *out = NEW(cantle_vector, device, elements, {.device = device});
+    return *out ? CANTLE_OK : OUT_OF_MEMORY(error, "a vector");
 }
 
 cantle_status cantle_vector_create(cantle_device *device, cantle_type type, int64_t size, cantle_vector **out,
                                    cantle_error *error)
 {
-    cantle_vector *vector = *out = NULL;
+    OWNED(cantle_vector) vector = *out = NULL;
     TRY(new_handle(device, (buffer){.count = size, .type = type}, &vector, error));
     arena_request(&vector->memory, &vector->elements, type, size, NULL);
-    cantle_status status = arena_commit(&vector->memory, error);
-    if (status == CANTLE_OK) {
-        device_fill(device, vector->elements, 0);
-        status = cantle_device_wait(device, error);
-    }
-    if (status == CANTLE_OK)
-        *out = vector;
-    else
-        cantle_vector_destroy(vector);
-    return status;
+    TRY(arena_commit(&vector->memory, error));
+    device_fill(device, vector->elements, 0);
+    TRY(cantle_device_wait(device, error));
+    *out = HAND_OVER(vector);
+    return CANTLE_OK;
 }
 
 cantle_status cantle_vector_wrap(cantle_device *device, cantle_type type, int64_t size, void *memory, int64_t offset,
@@ -131,14 +124,13 @@ cantle_status cantle_vector_upload(cantle_vector *vector, const void *values, ca
     } else if (type == CANTLE_FP64) {
         device_write(vector->device, values, NULL, to);
     } else {
-        pool scratch = {0};
+        SCRATCH_POOL(scratch);
         double *widened = POOL_ARRAY(&scratch, double, to.count);
         if (!widened)
             return OUT_OF_MEMORY(error, "an upload");
         for (int64_t k = 0; k < to.count; k++)
             widened[k] = ((const float *)values)[k];
         device_upload(vector->device, widened, to);
-        pool_release(&scratch);
     }
     return cantle_device_wait(vector->device, error);
 }
@@ -151,12 +143,11 @@ cantle_status cantle_vector_download(const cantle_vector *vector, void *values, 
         return device_download(vector->device, from, values, error);
     if (type == CANTLE_FP64)
         return device_read(vector->device, from, NULL, values, error);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     double *wide = POOL_ARRAY(&scratch, double, from.count);
     cantle_status status =
         wide ? device_download(vector->device, from, wide, error) : OUT_OF_MEMORY(error, "a download");
     for (int64_t k = 0; status == CANTLE_OK && k < from.count; k++)
         ((float *)values)[k] = (float)wide[k];
-    pool_release(&scratch);
     return status;
 }

@@ -1,7 +1,7 @@
-target_sources(cantle_objects PRIVATE module.c pool.c)
+target_sources(cantle_objects PRIVATE module.c)
 
 # What both the library and the program compile in.
-add_library(cantle_base STATIC atomic_file.c compression.c decompressor.c descriptor.c digits.c)
+add_library(cantle_base STATIC atomic_file.c compression.c decompressor.c descriptor.c digits.c pool.c)
 target_link_libraries(cantle_base PRIVATE cantle_flags)
 target_link_libraries(cantle_objects PUBLIC cantle_base)
 

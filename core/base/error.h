@@ -24,7 +24,7 @@ __attribute__((format(printf, 3, 4))) static inline void describe_failure(cantle
 
 #define OUT_OF_MEMORY(error, purpose) FAIL(error, CANTLE_NO_MEMORY, "out of host memory for %s", purpose)
 
-/* Passes a failure up. Only for functions that own nothing at that point. */
+/* Passes a failure up. What the function owns then must be a SCRATCH_POOL or OWNED. */
 #define TRY(call) \
     do { \
         cantle_status tried = (call); \

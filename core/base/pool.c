@@ -1,5 +1,7 @@
 #include "core/base/pool.h"
 
+#include "core/base/owned.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -109,4 +111,10 @@ void pool_release(pool *owner)
         free(block);
     }
     *owner = (pool){0};
+}
+
+void *heap_copy(const void *source, size_t size)
+{
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, source, size) : NULL;
 }

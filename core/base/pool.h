@@ -31,6 +31,9 @@ static inline int64_t pool_growth(int64_t count)
     return count + (spare > count / 2 ? spare : count / 2) + LEAST;
 }
 
+/* Declares a pool that is released when its scope ends. */
+#define SCRATCH_POOL(name) __attribute__((cleanup(pool_release))) pool name = {0}
+
 #define POOL_ARRAY(owner, type, count) ((type *)pool_take(owner, count, sizeof(type)))
 #define POOL_ZEROS(owner, type, count) ((type *)pool_take_zeroed(owner, count, sizeof(type)))
 

@@ -75,7 +75,7 @@ void device_write(cantle_device *device, const double *from, const int32_t *orde
         device_upload(device, from, to);
         return;
     }
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     void *staged = pool_take(&scratch, to.count, (size_t)type_size(to.type));
     if (!staged) {
         (void)OUT_OF_MEMORY(&device->failure, "an upload");
@@ -90,24 +90,21 @@ void device_write(cantle_device *device, const double *from, const int32_t *orde
             ((float *)staged)[k] = (float)value;
     }
     device_upload(device, staged, to);
-    pool_release(&scratch);
 }
 
 cantle_status device_read(cantle_device *device, buffer from, const int32_t *order, double *to, cantle_error *error)
 {
     if (from.type == CANTLE_FP64 && !order)
         return device_download(device, from, to, error);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     void *staged = pool_take(&scratch, from.count, (size_t)type_size(from.type));
     if (!staged)
         return OUT_OF_MEMORY(error, "a download");
-    cantle_status status = device_download(device, from, staged, error);
-    int64_t count = status == CANTLE_OK ? from.count : 0;
-#pragma omp parallel for num_threads(threads_for(count, device->threads))
-    for (int64_t k = 0; k < count; k++)
+    TRY(device_download(device, from, staged, error));
+#pragma omp parallel for num_threads(threads_for(from.count, device->threads))
+    for (int64_t k = 0; k < from.count; k++)
         to[order ? order[k] : k] = from.type == CANTLE_FP64 ? ((double *)staged)[k] : ((float *)staged)[k];
-    pool_release(&scratch);
-    return status;
+    return CANTLE_OK;
 }
 
 void device_spmv(cantle_device *device, const device_matrix *a, double alpha, buffer x, double beta, buffer y)

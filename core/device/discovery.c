@@ -1,6 +1,7 @@
 /* Loading back ends, and listing and opening their devices. */
 #include "core/base/error.h"
 #include "core/base/module.h"
+#include "core/base/owned.h"
 #include "core/base/pool.h"
 #include "core/device/device.h"
 
@@ -148,20 +149,15 @@ static cantle_status open_device(backend_choice choice, const cantle_options *op
                                  cantle_device **out, cantle_error *error)
 {
     *out = NULL;
-    cantle_device *device = calloc(1, sizeof *device);
+    OWNED(cantle_device) device = NEW(cantle_device, .threads = options_rank_threads(options));
     if (!device)
         return OUT_OF_MEMORY(error, "a device");
-    device->threads = options_rank_threads(options);
-    cantle_status status = choose_device(choice, options->device, options->host_rank, device, error);
-    if (status == CANTLE_OK && only_gpu && !device->traits.is_gpu)
-        status = CANTLE_DEVICE_ERROR;
-    if (status == CANTLE_OK)
-        status = device->backend->open(device->info.index, device->threads, &device->queue, error);
-    if (status == CANTLE_OK)
-        *out = device;
-    else
-        free(device);
-    return status;
+    TRY(choose_device(choice, options->device, options->host_rank, device, error));
+    if (only_gpu && !device->traits.is_gpu)
+        return CANTLE_DEVICE_ERROR;
+    TRY(device->backend->open(device->info.index, device->threads, &device->queue, error));
+    *out = HAND_OVER(device);
+    return CANTLE_OK;
 }
 
 void device_open_gpu(const cantle_options *options, cantle_device **out)
@@ -180,29 +176,22 @@ cantle_status cantle_device_open(const cantle_options *options, cantle_device **
     return *out ? CANTLE_OK : open_device(BACKEND_CPU, &settings, false, out, error);
 }
 
-static cantle_status attach_queue(const cantle_options *options, void *native_queue, cantle_device *device,
-                                  cantle_error *error)
-{
-    if (options->backend == BACKEND_AUTO || options->backend == BACKEND_CPU)
-        return FAIL(error, CANTLE_BAD_INPUT, "set the option backend to that of the queue: cuda, hip or opencl");
-    int index = (int)options->device;
-    device->threads = options_threads(options);
-    TRY(load_backend(options->backend, &device->backend, error));
-    TRY(device->backend->attach(native_queue, &index, &device->queue, error));
-    return choose_device(options->backend, index, 0, device, error);
-}
-
 cantle_status cantle_device_attach(const cantle_options *options, void *native_queue, cantle_device **out,
                                    cantle_error *error)
 {
+    *out = NULL;
     cantle_options settings = options_or_defaults(options);
-    *out = calloc(1, sizeof **out);
-    cantle_status status = *out ? attach_queue(&settings, native_queue, *out, error) : OUT_OF_MEMORY(error, "a device");
-    if (status != CANTLE_OK) {
-        cantle_device_close(*out);
-        *out = NULL;
-    }
-    return status;
+    if (settings.backend == BACKEND_AUTO || settings.backend == BACKEND_CPU)
+        return FAIL(error, CANTLE_BAD_INPUT, "set the option backend to that of the queue: cuda, hip or opencl");
+    OWNED(cantle_device) device = NEW(cantle_device, .threads = options_threads(&settings));
+    if (!device)
+        return OUT_OF_MEMORY(error, "a device");
+    int index = (int)settings.device;
+    TRY(load_backend(settings.backend, &device->backend, error));
+    TRY(device->backend->attach(native_queue, &index, &device->queue, error));
+    TRY(choose_device(settings.backend, index, 0, device, error));
+    *out = HAND_OVER(device);
+    return CANTLE_OK;
 }
 
 void *cantle_device_queue(const cantle_device *device)

@@ -41,10 +41,14 @@ cantle_status all_to_all(const traffic *t, const void *sent, void *received, siz
     return CANTLE_OK;
 }
 
-static cantle_status send_lengths_and_entries(const traffic *t, const csr *sent, pool *scratch, pool *owner,
-                                              csr *received, cantle_error *error)
+cantle_status all_to_all_lines(const traffic *t, const csr *sent, pool *owner, csr *received, cantle_error *error)
 {
-    int64_t *counts = POOL_ARRAY(scratch, int64_t, t->group->size), *lengths = POOL_ARRAY(scratch, int64_t, sent->rows);
+    if (traffic_received(t) > CSR_MAX_DIMENSION)
+        return FAIL(error, CANTLE_UNSUPPORTED, "a rank would exchange %" PRId64 " values; the limit is %d",
+                    traffic_received(t), CSR_MAX_DIMENSION);
+    SCRATCH_POOL(scratch);
+    int64_t *counts = POOL_ARRAY(&scratch, int64_t, t->group->size),
+            *lengths = POOL_ARRAY(&scratch, int64_t, sent->rows);
     if (!counts || !lengths)
         return OUT_OF_MEMORY(error, "an exchange");
     for (int rank = 0; rank < t->group->size; rank++)
@@ -52,7 +56,7 @@ static cantle_status send_lengths_and_entries(const traffic *t, const csr *sent,
     for (int32_t line = 0; line < sent->rows; line++)
         lengths[line] = csr_length(sent, line);
     traffic entries;
-    TRY(traffic_plan(t->group, counts, scratch, &entries, error));
+    TRY(traffic_plan(t->group, counts, &scratch, &entries, error));
     if (!csr_allocate(owner, (int32_t)traffic_received(t), sent->cols, traffic_received(&entries), received))
         return OUT_OF_MEMORY(error, "a rank's part of the matrix");
     TRY(all_to_all(t, lengths, received->start + 1, sizeof *lengths, error));
@@ -60,15 +64,4 @@ static cantle_status send_lengths_and_entries(const traffic *t, const csr *sent,
         received->start[line + 1] += received->start[line];
     TRY(all_to_all(&entries, sent->index, received->index, sizeof *sent->index, error));
     return all_to_all(&entries, sent->value, received->value, sizeof *sent->value, error);
-}
-
-cantle_status all_to_all_lines(const traffic *t, const csr *sent, pool *owner, csr *received, cantle_error *error)
-{
-    if (traffic_received(t) > CSR_MAX_DIMENSION)
-        return FAIL(error, CANTLE_UNSUPPORTED, "a rank would exchange %" PRId64 " values; the limit is %d",
-                    traffic_received(t), CSR_MAX_DIMENSION);
-    pool scratch = {0};
-    cantle_status status = send_lengths_and_entries(t, sent, &scratch, owner, received, error);
-    pool_release(&scratch);
-    return status;
 }

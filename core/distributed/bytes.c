@@ -20,7 +20,7 @@ static cantle_status move_bytes(cantle_group *group, const void *from, void *to,
         memmove(to, from, size);
         return CANTLE_OK;
     }
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     traffic flow;
     cantle_error problem;
     cantle_status status = plan_to_first(group, size, &scratch, &flow, &problem);
@@ -28,7 +28,6 @@ static cantle_status move_bytes(cantle_group *group, const void *from, void *to,
         flow = outward ? traffic_reversed(&flow) : flow;
         status = all_to_all(&flow, from, to, 1, &problem);
     }
-    pool_release(&scratch);
     return group_conclude(group, status, &problem, error);
 }
 

@@ -194,37 +194,29 @@ static void rewrite_lines(const planner *p)
     p->lines->cols = p->own + p->orders.rows;
 }
 
-static cantle_status plan(planner *p, const int64_t *firsts, halo_kind kind, pool *scratch, pool *owner, halo *out,
-                          cantle_error *error)
-{
-    int64_t *counts = POOL_ARRAY(scratch, int64_t, p->group->size);
-    p->suppliers = POOL_ZEROS(scratch, supplier, p->group->size);
-    if (!counts || !p->suppliers || !find_foreign(p, firsts, scratch))
-        return OUT_OF_MEMORY(error, "an exchange");
-    if (kind == HALO_COPIES_AND_SUMS)
-        choose_sums(p);
-    if (!make_room_for_orders(p, counts, scratch))
-        return OUT_OF_MEMORY(error, "an exchange");
-    order_copies(p);
-    rewrite_lines(p);
-    traffic asked;
-    TRY(traffic_plan(p->group, counts, owner, &asked, error));
-    *out = (halo){.own = p->own, .ghosts = p->orders.rows, .flow = traffic_reversed(&asked)};
-    TRY(all_to_all_lines(&asked, &p->orders, owner, &out->orders, error));
-    out->orders.cols = p->own;
-    out->sent = POOL_ARRAY(owner, double, out->orders.rows);
-    out->extended = POOL_ZEROS(owner, double, p->lines->cols);
-    return out->sent && out->extended ? CANTLE_OK : OUT_OF_MEMORY(error, "an exchange");
-}
-
 cantle_status halo_create(cantle_group *group, csr *lines, const int64_t *firsts, halo_kind kind, pool *owner,
                           halo *out, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     planner p = {.group = group, .lines = lines, .own = (int32_t)(firsts[group->rank + 1] - firsts[group->rank])};
-    cantle_status status = plan(&p, firsts, kind, &scratch, owner, out, error);
-    pool_release(&scratch);
-    return status;
+    int64_t *counts = POOL_ARRAY(&scratch, int64_t, p.group->size);
+    p.suppliers = POOL_ZEROS(&scratch, supplier, p.group->size);
+    if (!counts || !p.suppliers || !find_foreign(&p, firsts, &scratch))
+        return OUT_OF_MEMORY(error, "an exchange");
+    if (kind == HALO_COPIES_AND_SUMS)
+        choose_sums(&p);
+    if (!make_room_for_orders(&p, counts, &scratch))
+        return OUT_OF_MEMORY(error, "an exchange");
+    order_copies(&p);
+    rewrite_lines(&p);
+    traffic asked;
+    TRY(traffic_plan(p.group, counts, owner, &asked, error));
+    *out = (halo){.own = p.own, .ghosts = p.orders.rows, .flow = traffic_reversed(&asked)};
+    TRY(all_to_all_lines(&asked, &p.orders, owner, &out->orders, error));
+    out->orders.cols = p.own;
+    out->sent = POOL_ARRAY(owner, double, out->orders.rows);
+    out->extended = POOL_ZEROS(owner, double, p.lines->cols);
+    return out->sent && out->extended ? CANTLE_OK : OUT_OF_MEMORY(error, "an exchange");
 }
 
 cantle_status halo_widen(const halo *copies, int width, pool *owner, halo *out, cantle_error *error)

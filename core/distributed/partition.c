@@ -249,7 +249,7 @@ static cantle_status search(const partitioner *p, candidate *best, candidate *tr
 cantle_status partition(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
                         pool *owner, int32_t *ranks[SIDE_COUNT], cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     partitioner p = {group, lines, given, threads, &scratch, {NULL, NULL}};
     candidate best = {0}, trial = {0};
     for (side_id side = 0; side < SIDE_COUNT; side++) {
@@ -263,6 +263,5 @@ cantle_status partition(cantle_group *group, const csr lines[SIDE_COUNT], const 
         ranks[side] = best.ranks[side];
         pool_drop(owner, trial.ranks[side]);
     }
-    pool_release(&scratch);
     return status;
 }

@@ -64,28 +64,20 @@ static cantle_status transpose_rows(const matrix_share *share, const csr *by_row
                                                                                 : OUT_OF_MEMORY(error, "a transpose");
 }
 
-static cantle_status complete_share(matrix_share *share, csr *by_row, int32_t cols, int threads, pool *scratch,
-                                    pool *owner, csr *by_col, cantle_error *error)
-{
-    const int64_t *firsts[SIDE_COUNT];
-    TRY(number_lines(share, ROWS, by_row->rows, scratch, &firsts[ROWS], error));
-    TRY(number_lines(share, COLUMNS, cols, scratch, &firsts[COLUMNS], error));
-    if (by_row->rows && by_row->cols != share->lines[COLUMNS])
-        return FAIL(error, CANTLE_BAD_INPUT, "the block's matrix has %d columns, but the ranks own %" PRId64 " in all",
-                    by_row->cols, share->lines[COLUMNS]);
-    TRY(halo_create(share->group, by_row, firsts[COLUMNS], HALO_COPIES, owner, &share->halos[ROWS], error));
-    TRY(transpose_rows(share, by_row, threads, scratch, owner, by_col, error));
-    return halo_create(share->group, by_col, firsts[ROWS], HALO_COPIES, owner, &share->halos[COLUMNS], error);
-}
-
 cantle_status share_from_rows(cantle_group *group, csr *by_row, int32_t cols, int threads, pool *owner, csr *by_col,
                               matrix_share *out, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     *out = (matrix_share){.group = group};
-    cantle_status status = complete_share(out, by_row, cols, threads, &scratch, owner, by_col, error);
-    pool_release(&scratch);
-    return status;
+    const int64_t *firsts[SIDE_COUNT];
+    TRY(number_lines(out, ROWS, by_row->rows, &scratch, &firsts[ROWS], error));
+    TRY(number_lines(out, COLUMNS, cols, &scratch, &firsts[COLUMNS], error));
+    if (by_row->rows && by_row->cols != out->lines[COLUMNS])
+        return FAIL(error, CANTLE_BAD_INPUT, "the block's matrix has %d columns, but the ranks own %" PRId64 " in all",
+                    by_row->cols, out->lines[COLUMNS]);
+    TRY(halo_create(group, by_row, firsts[COLUMNS], HALO_COPIES, owner, &out->halos[ROWS], error));
+    TRY(transpose_rows(out, by_row, threads, &scratch, owner, by_col, error));
+    return halo_create(group, by_col, firsts[ROWS], HALO_COPIES, owner, &out->halos[COLUMNS], error);
 }
 
 void route_forward(const route *path, const double *from, double *to)
@@ -146,28 +138,26 @@ static cantle_status renumber(const balanced_matrix *balanced, const matrix_shar
 static cantle_status move_side(balanced_matrix *out, const csr *lines, const matrix_share *given, side_id side,
                                int threads, pool *owner, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     int32_t *numbers = NULL;
     csr sorted;
-    cantle_status status = renumber(out, given, side, lines->cols, &scratch, &numbers, error);
-    if (status == CANTLE_OK)
-        status = csr_reorder(lines, out->routes[side].order, numbers, threads, &scratch, &sorted)
-                     ? all_to_all_lines(&out->routes[side].flow, &sorted, owner, &out->lines[side], error)
-                     : OUT_OF_MEMORY(error, "a partition");
-    pool_release(&scratch);
-    return status;
+    TRY(renumber(out, given, side, lines->cols, &scratch, &numbers, error));
+    if (!csr_reorder(lines, out->routes[side].order, numbers, threads, &scratch, &sorted))
+        return OUT_OF_MEMORY(error, "a partition");
+    return all_to_all_lines(&out->routes[side].flow, &sorted, owner, &out->lines[side], error);
 }
 
-static cantle_status balance(const csr lines[SIDE_COUNT], const matrix_share *given, int threads, pool *scratch,
-                             pool *owner, balanced_matrix *out, cantle_error *error)
+cantle_status share_balance(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
+                            pool *owner, balanced_matrix *out, cantle_error *error)
 {
-    cantle_group *group = out->share.group;
+    SCRATCH_POOL(scratch);
+    *out = (balanced_matrix){.share = {.group = group}};
     int32_t *ranks[SIDE_COUNT];
     const int64_t *firsts[SIDE_COUNT];
-    TRY(partition(group, lines, given, threads, scratch, ranks, error));
+    TRY(partition(group, lines, given, threads, &scratch, ranks, error));
     for (side_id side = 0; side < SIDE_COUNT; side++) {
-        TRY(plan_route(group, ranks[side], lines[side].rows, scratch, owner, &out->routes[side], error));
-        TRY(number_lines(&out->share, side, traffic_received(&out->routes[side].flow), scratch, &firsts[side], error));
+        TRY(plan_route(group, ranks[side], lines[side].rows, &scratch, owner, &out->routes[side], error));
+        TRY(number_lines(&out->share, side, traffic_received(&out->routes[side].flow), &scratch, &firsts[side], error));
     }
     for (side_id side = 0; side < SIDE_COUNT; side++) {
         TRY(move_side(out, &lines[side], given, side, threads, owner, error));
@@ -175,14 +165,4 @@ static cantle_status balance(const csr lines[SIDE_COUNT], const matrix_share *gi
                         &out->share.halos[side], error));
     }
     return CANTLE_OK;
-}
-
-cantle_status share_balance(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
-                            pool *owner, balanced_matrix *out, cantle_error *error)
-{
-    pool scratch = {0};
-    *out = (balanced_matrix){.share = {.group = group}};
-    cantle_status status = balance(lines, given, threads, &scratch, owner, out, error);
-    pool_release(&scratch);
-    return status;
 }

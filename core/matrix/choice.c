@@ -123,16 +123,13 @@ cantle_status layout_choose(cantle_device *device, const matrix_source *source, 
 
 cantle_status layout_refill(chosen_layout *layout, const matrix_source *source, cantle_error *error)
 {
-    arena staged = {.device = layout->memory.device};
+    __attribute__((cleanup(arena_release))) arena staged = {.device = layout->memory.device};
     matrix renewed;
     matrix_format format = {layout->product.variant, layout->product.stored.precision, false};
-    cantle_status status = matrix_request(&staged, source, format, &renewed, error);
-    if (status == CANTLE_OK)
-        status = arena_commit_over(&staged, &renewed, &layout->product, error);
-    if (status == CANTLE_OK)
-        layout->product.bytes = renewed.bytes;
-    arena_release(&staged);
-    return status;
+    TRY(matrix_request(&staged, source, format, &renewed, error));
+    TRY(arena_commit_over(&staged, &renewed, &layout->product, error));
+    layout->product.bytes = renewed.bytes;
+    return CANTLE_OK;
 }
 
 void layout_release(chosen_layout *layout)

@@ -186,8 +186,6 @@ cantle_status shared_request(arena *memory, const csr *by_row, const csr *by_col
     static const operator_ops on_ranks = {shared_product, shared_fold, map_own_lines};
     out->ops = &on_ranks;
     out->group = out->share->group;
-    pool scratch = {0}; /* a reordered matrix is copied by its request, so this need not last until the commit */
-    cantle_status status = request_sides(memory, by_row, by_col, format, &scratch, out, error);
-    pool_release(&scratch);
-    return status;
+    SCRATCH_POOL(scratch); /* a reordered matrix is copied by its request, so this need not last until the commit */
+    return request_sides(memory, by_row, by_col, format, &scratch, out, error);
 }

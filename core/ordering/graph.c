@@ -3,30 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool pattern_allocate(pool *owner, int32_t rows, int64_t nnz, csr *out)
-{
-    *out = (csr){rows, rows, POOL_ARRAY(owner, int64_t, (int64_t)rows + 1), POOL_ARRAY(owner, int32_t, nnz), NULL};
-    if (!out->start || !out->index)
-        return false;
-    out->start[0] = 0;
-    return true;
-}
-
-static bool transpose_pattern(const csr *a, pool *owner, csr *out)
-{
-    if (!pattern_allocate(owner, a->rows, csr_nnz(a), out))
-        return false;
-    memset(out->start, 0, ((size_t)a->rows + 1) * sizeof *out->start);
-    for (int64_t k = 0; k < csr_nnz(a); k++)
-        out->start[a->index[k]]++;
-    for (int32_t row = 0; row < a->rows; row++)
-        out->start[row + 1] += out->start[row];
-    for (int32_t row = a->rows - 1; row >= 0; row--)
-        for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
-            out->index[--out->start[a->index[k]]] = row;
-    return true;
-}
-
 static void merge_row(const csr *a, const csr *b, int32_t row, csr *out)
 {
     int64_t i = a->start[row], j = b->start[row], end = out->start[row];
@@ -44,31 +20,26 @@ static void merge_row(const csr *a, const csr *b, int32_t row, csr *out)
 
 bool undirected_graph(const csr *a, pool *owner, csr *out)
 {
-    pool scratch = {0};
-    csr transposed;
-    bool made = transpose_pattern(a, &scratch, &transposed) && pattern_allocate(owner, a->rows, 2 * csr_nnz(a), out);
-    for (int32_t row = 0; made && row < a->rows; row++)
+    SCRATCH_POOL(scratch);
+    csr pattern = {a->rows, a->rows, a->start, a->index, NULL}, transposed;
+    if (csr_transpose(&pattern, 1, &scratch, &transposed, NULL) != CANTLE_OK ||
+        !csr_allocate_as(owner, a->rows, a->rows, 2 * csr_nnz(a), false, out))
+        return false;
+    for (int32_t row = 0; row < a->rows; row++)
         merge_row(a, &transposed, row, out);
-    pool_release(&scratch);
-    return made;
+    return true;
 }
 
 bool pattern_permute(const csr *a, const int32_t *order, pool *owner, csr *out)
 {
-    int32_t *position = POOL_ARRAY(owner, int32_t, a->rows);
-    if (!position || !pattern_allocate(owner, a->rows, csr_nnz(a), out))
+    SCRATCH_POOL(scratch);
+    int32_t *position = POOL_ARRAY(&scratch, int32_t, a->rows);
+    for (int32_t row = 0; position && row < a->rows; row++)
+        position[order[row]] = row;
+    if (!position || !csr_reorder(&(csr){a->rows, a->rows, a->start, a->index, NULL}, order, position, 1, owner, out))
         return false;
     for (int32_t row = 0; row < a->rows; row++)
-        position[order[row]] = row;
-    for (int32_t row = 0; row < a->rows; row++) {
-        int64_t length = csr_length(a, order[row]);
-        int32_t *index = out->index + out->start[row];
-        for (int64_t k = 0; k < length; k++)
-            index[k] = position[a->index[a->start[order[row]] + k]];
-        sort_indices(index, length);
-        out->start[row + 1] = out->start[row] + length;
-    }
-    pool_drop(owner, position);
+        sort_indices(out->index + out->start[row], csr_length(out, row));
     return true;
 }
 

@@ -6,9 +6,6 @@
 #include "core/csr.h"
 #include "core/ordering/indices.h"
 
-/* Only start[0] is set, and there are no values. */
-bool pattern_allocate(pool *owner, int32_t rows, int64_t nnz, csr *out);
-
 /* The pattern of A + A' without its diagonal. */
 bool undirected_graph(const csr *a, pool *owner, csr *out);
 

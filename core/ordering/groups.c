@@ -19,7 +19,8 @@ bool group_by_key(const int32_t *key, int32_t rows, pool *owner, row_groups *out
 
 bool find_levels(const csr *a, bool upper, pool *owner, row_groups *out)
 {
-    int32_t *level = POOL_ARRAY(owner, int32_t, a->rows);
+    SCRATCH_POOL(scratch);
+    int32_t *level = POOL_ARRAY(&scratch, int32_t, a->rows);
     if (!level)
         return false;
     for (int32_t done = 0; done < a->rows; done++) {
@@ -29,15 +30,14 @@ bool find_levels(const csr *a, bool upper, pool *owner, row_groups *out)
                 highest = level[a->index[k]];
         level[row] = highest + 1;
     }
-    bool made = group_by_key(level, a->rows, owner, out);
-    pool_drop(owner, level);
-    return made;
+    return group_by_key(level, a->rows, owner, out);
 }
 
 bool find_colours(const csr *graph, pool *owner, row_groups *out)
 {
-    int32_t *colour = POOL_ARRAY(owner, int32_t, graph->rows);
-    int32_t *barred_for = POOL_ZEROS(owner, int32_t, graph->rows); /* one more than the last point that saw it */
+    SCRATCH_POOL(scratch);
+    int32_t *colour = POOL_ARRAY(&scratch, int32_t, graph->rows);
+    int32_t *barred_for = POOL_ZEROS(&scratch, int32_t, graph->rows); /* one more than the last point that saw it */
     if (!colour || !barred_for)
         return false;
     for (int32_t point = 0; point < graph->rows; point++) {
@@ -46,8 +46,5 @@ bool find_colours(const csr *graph, pool *owner, row_groups *out)
         for (colour[point] = 0; barred_for[colour[point]] == point + 1;)
             colour[point]++;
     }
-    bool made = group_by_key(colour, graph->rows, owner, out);
-    pool_drop(owner, colour);
-    pool_drop(owner, barred_for);
-    return made;
+    return group_by_key(colour, graph->rows, owner, out);
 }

@@ -57,13 +57,13 @@ static bool order_components(const csr *graph, int32_t seeds, pool *scratch, int
 
 bool reverse_cuthill_mckee(const csr *graph, int32_t seeds, int32_t *order)
 {
-    pool scratch = {0};
-    bool made = order_components(graph, seeds, &scratch, order);
-    pool_release(&scratch);
-    for (int32_t low = 0, high = graph->rows - 1; made && low < high; low++, high--) {
+    SCRATCH_POOL(scratch);
+    if (!order_components(graph, seeds, &scratch, order))
+        return false;
+    for (int32_t low = 0, high = graph->rows - 1; low < high; low++, high--) {
         int32_t held = order[low];
         order[low] = order[high];
         order[high] = held;
     }
-    return made;
+    return true;
 }

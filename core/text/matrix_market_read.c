@@ -1,6 +1,7 @@
 #include "core/text/matrix_market_read.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/sparse_import.h"
 #include "core/text/number.h"
 #include "core/text/pieces.h"
@@ -30,7 +31,7 @@ typedef struct {
     int32_t next_row, next_col; /* in an array */
     bool has_lower, has_upper;
 
-    pool memory;
+    pool *memory;
     int32_t *row, *col; /* the entries so far, with their mirror images */
     double *value;
     int64_t count, capacity;
@@ -179,10 +180,10 @@ static cantle_status make_room(matrix_reader *in, int64_t more)
     if (in->count + more <= in->capacity)
         return CANTLE_OK;
     in->capacity = in->count + more + in->count / 2;
-    in->row = pool_resize(&in->memory, in->row, in->capacity, sizeof *in->row);
-    in->col = pool_resize(&in->memory, in->col, in->capacity, sizeof *in->col);
-    in->value = pool_resize(&in->memory, in->value, in->capacity, sizeof *in->value);
-    return in->memory.failed ? OUT_OF_MEMORY(in->text->error, "the matrix") : CANTLE_OK;
+    in->row = pool_resize(in->memory, in->row, in->capacity, sizeof *in->row);
+    in->col = pool_resize(in->memory, in->col, in->capacity, sizeof *in->col);
+    in->value = pool_resize(in->memory, in->value, in->capacity, sizeof *in->value);
+    return in->memory->failed ? OUT_OF_MEMORY(in->text->error, "the matrix") : CANTLE_OK;
 }
 
 static void add_entry(matrix_reader *in, int32_t row, int32_t col, double value)
@@ -269,20 +270,14 @@ static cantle_status assemble(const matrix_reader *in, pool *owner)
     return CANTLE_OK;
 }
 
-static cantle_status read_parts(matrix_reader *in, pool *owner)
-{
-    TRY(read_banner(in));
-    TRY(read_sizes(in));
-    TRY(read_entries(in));
-    return assemble(in, owner);
-}
-
 cantle_status matrix_market_from_text(text_reader *text, pool *owner, cantle_host_matrix *out)
 {
-    matrix_reader in = {.text = text, .matrix = out};
-    cantle_status status = read_parts(&in, owner);
-    pool_release(&in.memory);
-    return status;
+    SCRATCH_POOL(scratch);
+    matrix_reader in = {.text = text, .matrix = out, .memory = &scratch};
+    TRY(read_banner(&in));
+    TRY(read_sizes(&in));
+    TRY(read_entries(&in));
+    return assemble(&in, owner);
 }
 
 /* SuiteSparse keeps right-hand sides and the like beside NAME/NAME.mtx, as NAME/NAME_b.mtx. */
@@ -299,20 +294,15 @@ static cantle_status read_matrix(text_input input, const cantle_options *options
     static const member_choice choice = {matrix_market_is_main, ".mtx file"};
     if (!out)
         return FAIL(error, CANTLE_BAD_INPUT, "the place for the matrix is NULL");
-    host_matrix *matrix = calloc(1, sizeof *matrix);
-    *out = (cantle_host_matrix *)matrix;
+    *out = NULL;
+    OWNED(cantle_host_matrix) matrix = (cantle_host_matrix *)NEW(host_matrix, 0);
     if (!matrix)
         return OUT_OF_MEMORY(error, "the matrix");
-    text_reader text;
-    cantle_status status = text_open(&text, input, &choice, options, error);
-    if (status == CANTLE_OK)
-        status = matrix_market_from_text(&text, &matrix->memory, &matrix->shown);
-    text_close(&text);
-    if (status != CANTLE_OK) {
-        cantle_host_matrix_destroy(*out);
-        *out = NULL;
-    }
-    return status;
+    SCOPED_READER(text);
+    TRY(text_open(&text, input, &choice, options, error));
+    TRY(matrix_market_from_text(&text, &((host_matrix *)matrix)->memory, matrix));
+    *out = HAND_OVER(matrix);
+    return CANTLE_OK;
 }
 
 cantle_status cantle_matrix_market_read(const char *path, const cantle_options *options, cantle_host_matrix **out,

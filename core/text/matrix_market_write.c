@@ -38,14 +38,10 @@ cantle_status cantle_matrix_market_write(const cantle_sparse *matrix, const char
                                          cantle_error *error)
 {
     cantle_options chosen = options_or_defaults(options);
-    pool memory = {0};
+    SCRATCH_POOL(scratch);
     csr a;
-    cantle_status status =
-        sparse_import(matrix, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&chosen), &memory, &a, error);
-    if (status == CANTLE_OK)
-        status = write_coordinates(&a, path, options, error);
-    pool_release(&memory);
-    return status;
+    TRY(sparse_import(matrix, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, options_threads(&chosen), &scratch, &a, error));
+    return write_coordinates(&a, path, options, error);
 }
 
 cantle_status cantle_matrix_market_write_dense(int64_t rows, int64_t cols, const double *values, const char *path,

@@ -19,7 +19,6 @@ static const char *cause_of(struct archive *archive)
 
 static la_ssize_t supply_block(struct archive *archive, void *user, const void **block)
 {
-    (void)archive;
     unpacker *in = user;
     size_t size = 0;
     *block = in->buffer;

@@ -5,7 +5,6 @@ const char binary_file_advice[] = "if it is an archive, unpack it first, as this
 
 cantle_status unpacker_open(unpacker *in, pool *owner, cantle_error *error)
 {
-    (void)in, (void)owner, (void)error;
     return CANTLE_OK;
 }
 
@@ -21,5 +20,4 @@ bool unpacker_has_checksum(const unpacker *in)
 
 void unpacker_close(unpacker *in)
 {
-    (void)in;
 }

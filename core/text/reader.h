@@ -45,6 +45,8 @@ typedef struct {
 cantle_status text_open(text_reader *reader, text_input input, const member_choice *choice,
                         const cantle_options *options, cantle_error *error);
 void text_close(text_reader *reader);
+/* Declares one that is closed when its scope ends. */
+#define SCOPED_READER(name) __attribute__((cleanup(text_close))) text_reader name = {0}
 
 /* The start of the text, for telling formats apart before anything is taken. It may end within a line. */
 span text_head(const text_reader *reader);

@@ -30,7 +30,14 @@ typedef struct {
     tight_comment tight[TABLE_TIGHT_COMMENTS]; /* the first ones, until `text` is closed */
 } table;
 
-/* Close `text` after a failure too. */
+static inline void table_close(table *in)
+{
+    text_close(&in->text);
+}
+
+/* Closes a table when its scope ends, as is needed after a failure too. */
+#define SCOPED_TABLE __attribute__((cleanup(table_close))) table
+
 cantle_status table_open(table *in, const char *path, const cantle_options *options, cantle_error *error);
 
 /* Takes the next line that is neither a comment nor without any field. */

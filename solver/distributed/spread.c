@@ -1,12 +1,18 @@
 #include "solver/distributed/spread.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 
 #include <stdlib.h>
 
-static cantle_status deal(cantle_group *group, const lp_problem *source, int threads, lp_spread *spread,
-                          cantle_error *error)
+OWNABLE(lp_spread, spread_destroy)
+
+cantle_status spread_create(cantle_group *group, const lp_problem *source, int threads, lp_spread **out,
+                            cantle_error *error)
 {
+    OWNED(lp_spread) spread = NEW(lp_spread, 0);
+    if (!spread)
+        return OUT_OF_MEMORY(error, "a rank's part of the LP");
     pool *owner = &spread->memory;
     const csr lines[SIDE_COUNT] = {[COLUMNS] = source->by_col, [ROWS] = source->by_row}, *dealt = spread->matrix.lines;
     TRY(share_balance(group, lines, source->share, threads, owner, &spread->matrix, error));
@@ -22,21 +28,10 @@ static cantle_status deal(cantle_group *group, const lp_problem *source, int thr
                               .row_upper = POOL_ZEROS(owner, double, rows),
                               .share = &spread->matrix.share};
     point_allocate(owner, &spread->lp, &spread->point);
-    return owner->failed ? OUT_OF_MEMORY(error, "a rank's part of the LP") : CANTLE_OK;
-}
-
-cantle_status spread_create(cantle_group *group, const lp_problem *source, int threads, lp_spread **out,
-                            cantle_error *error)
-{
-    lp_spread *spread = calloc(1, sizeof *spread);
-    if (!spread)
+    if (owner->failed)
         return OUT_OF_MEMORY(error, "a rank's part of the LP");
-    cantle_status status = deal(group, source, threads, spread, error);
-    if (status == CANTLE_OK)
-        *out = spread;
-    else
-        spread_destroy(spread);
-    return status;
+    *out = HAND_OVER(spread);
+    return CANTLE_OK;
 }
 
 void spread_destroy(lp_spread *spread)

@@ -85,11 +85,10 @@ bool offer_vertex(lp_answer *a, const lp_point *point, const lp_basis *basis)
     lp_candidate vertex = a->trial;
     point_copy(a->lp, point, &vertex.point);
     make_admissible(a->lp, &vertex.point, a->threads);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     evaluate_with_basics_free(a, basis, &vertex, &scratch);
     if (scratch.failed || !(largest_excess(&vertex.errors, &a->tolerances) <= 1))
         evaluate(a, &vertex);
-    pool_release(&scratch);
     a->basis.columns = pool_copy(&a->memory, basis->columns, a->lp->cols, 1);
     a->basis.rows = pool_copy(&a->memory, basis->rows, a->lp->rows, 1);
     a->profile.postsolve += clock_seconds() - began;
@@ -116,12 +115,11 @@ int64_t offer_ray(lp_answer *a, const transform_chain *chain, side_id side, cons
     if (group_any(share_group(a->lp->share), !ray) || !ray)
         return 0;
     chain_back_ray(chain, side, found, ray);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     lp_scaling scaling = a->tolerances.scaling;
     bool proven = (a->tolerances.each || equilibrate(a->lp, a->threads, &scratch, &scaling)) &&
                   prove_ray(a->lp, &scaling, side, &steps, ray, &scratch);
     a->memory.failed |= scratch.failed;
-    pool_release(&scratch);
     if (proven) {
         a->ray = ray;
         end_answer(a, side == ROWS ? CANTLE_PRIMAL_INFEASIBLE : CANTLE_DUAL_INFEASIBLE);

@@ -1,5 +1,6 @@
 /* Edits. Each makes a new model beside the old, which the solver takes only once nothing can fail. */
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/sparse_import.h"
 #include "solver/driver/solver.h"
 #include "solver/lp/edit.h"
@@ -8,15 +9,16 @@
 #include <inttypes.h>
 
 /* The solver's model with its updates, edited. */
-static cantle_status edited_model(const cantle_solver *solver, const model_edit *edit, pool *scratch,
-                                  cantle_model **out, cantle_error *error)
+static cantle_status edited_model(const cantle_solver *solver, const model_edit *edit, cantle_model **out,
+                                  cantle_error *error)
 {
     if (solver->in_blocks || cantle_group_rank(solver->options.group))
         return FAIL(error, CANTLE_UNSUPPORTED, "only a rank that holds the whole model can edit or copy it");
     const cantle_model *given = solver->model;
     const lp_problem *lp = &solver->lp;
-    double *negated = given->lp.maximize ? POOL_ARRAY(scratch, double, lp->cols) : NULL;
-    if (scratch->failed)
+    SCRATCH_POOL(scratch);
+    double *negated = given->lp.maximize ? POOL_ARRAY(&scratch, double, lp->cols) : NULL;
+    if (scratch.failed)
         return OUT_OF_MEMORY(error, "the model");
     for (int32_t j = 0; negated && j < lp->cols; j++)
         negated[j] = -lp->cost[j];
@@ -28,10 +30,10 @@ static cantle_status edited_model(const cantle_solver *solver, const model_edit 
     return model_edited(&now, edit, options_threads(&solver->options), out, error);
 }
 
-static cantle_status apply(cantle_solver *solver, const model_edit *edit, pool *scratch, cantle_error *error)
+static cantle_status apply(cantle_solver *solver, const model_edit *edit, cantle_error *error)
 {
-    cantle_model *model = NULL;
-    TRY(edited_model(solver, edit, scratch, &model, error));
+    OWNED(cantle_model) model = NULL;
+    TRY(edited_model(solver, edit, &model, error));
     pool memory = {0};
     lp_point start = solver->start;
     if (start.x) {
@@ -45,9 +47,7 @@ static cantle_status apply(cantle_solver *solver, const model_edit *edit, pool *
         basis.rows = carried_statuses(&memory, solver->basis.rows, solver->lp.rows, &edit->rows, CANTLE_BASIC);
     }
     int64_t cold_work = solver->cold_work;
-    cantle_status status = solver_take_model(solver, model, memory, start, error);
-    cantle_model_destroy(model);
-    TRY(status);
+    TRY(solver_take_model(solver, model, memory, start, error));
     solver->defers_presolve = start.x != NULL;
     solver->basis = basis;
     solver->has_basis = basis.columns != NULL;
@@ -55,18 +55,8 @@ static cantle_status apply(cantle_solver *solver, const model_edit *edit, pool *
     return CANTLE_OK;
 }
 
-/* Ends an edit whose preparation gave `status`. */
-static cantle_status finish(cantle_solver *solver, const model_edit *edit, cantle_status status, pool *scratch,
-                            cantle_error *error)
-{
-    if (status == CANTLE_OK)
-        status = apply(solver, edit, scratch, error);
-    pool_release(scratch);
-    return status;
-}
-
-static cantle_status import_lines(const cantle_solver *solver, const cantle_sparse *lines, side_id side, pool *scratch,
-                                  model_edit *edit, cantle_error *error)
+static cantle_status add_lines(cantle_solver *solver, const cantle_sparse *lines, side_id side, model_edit *edit,
+                               cantle_error *error)
 {
     TRY(solver_require_model(solver, error));
     const char *kind = side == ROWS ? "rows" : "columns", *across = side == ROWS ? "columns" : "rows";
@@ -77,30 +67,29 @@ static cantle_status import_lines(const cantle_solver *solver, const cantle_spar
     if (length != wanted)
         return FAIL(error, CANTLE_BAD_INPUT, "the new %s have %" PRId64 " %s, but the LP has %" PRId64, kind, length,
                     across, wanted);
-    TRY(sparse_import(lines, IMPORT_BY_COLUMNS, IMPORT_DROP_ZEROS, options_threads(&solver->options), scratch,
+    SCRATCH_POOL(scratch);
+    TRY(sparse_import(lines, IMPORT_BY_COLUMNS, IMPORT_DROP_ZEROS, options_threads(&solver->options), &scratch,
                       &edit->entries, error));
     if (side == ROWS)
         edit->rows.added = (int32_t)lines->rows, edit->first_row = solver->lp.rows;
     else
         edit->cols.added = (int32_t)lines->cols, edit->first_col = solver->lp.cols;
-    return CANTLE_OK;
+    return apply(solver, edit, error);
 }
 
 cantle_status cantle_solver_add_rows(cantle_solver *solver, const cantle_sparse *rows, const double *lower,
                                      const double *upper, const char *const *names, cantle_error *error)
 {
-    pool scratch = {0};
     model_edit edit = {.rows = {.lower = lower, .upper = upper, .names = names}};
-    return finish(solver, &edit, import_lines(solver, rows, ROWS, &scratch, &edit, error), &scratch, error);
+    return add_lines(solver, rows, ROWS, &edit, error);
 }
 
 cantle_status cantle_solver_add_cols(cantle_solver *solver, const cantle_sparse *cols, const double *cost,
                                      const double *lower, const double *upper, const char *const *names,
                                      cantle_error *error)
 {
-    pool scratch = {0};
     model_edit edit = {.cols = {.cost = cost, .lower = lower, .upper = upper, .names = names}};
-    return finish(solver, &edit, import_lines(solver, cols, COLUMNS, &scratch, &edit, error), &scratch, error);
+    return add_lines(solver, cols, COLUMNS, &edit, error);
 }
 
 static cantle_status check_lines(const cantle_solver *solver, side_id side, int64_t count, const int64_t *lines,
@@ -122,7 +111,7 @@ static cantle_status delete_lines(cantle_solver *solver, side_id side, int64_t c
                                   cantle_error *error)
 {
     TRY(check_lines(solver, side, count, lines, error));
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     int32_t size = side == ROWS ? solver->lp.rows : solver->lp.cols, kept = 0;
     int32_t *place = POOL_ZEROS(&scratch, int32_t, size);
     if (!place)
@@ -133,7 +122,7 @@ static cantle_status delete_lines(cantle_solver *solver, side_id side, int64_t c
         place[line] = place[line] < 0 ? -1 : kept++;
     model_edit edit = {0};
     *(side == ROWS ? &edit.rows : &edit.cols) = (line_edit){.place = place, .deleted = size - kept};
-    return finish(solver, &edit, CANTLE_OK, &scratch, error);
+    return apply(solver, &edit, error);
 }
 
 cantle_status cantle_solver_delete_rows(cantle_solver *solver, int64_t count, const int64_t *rows, cantle_error *error)
@@ -153,23 +142,19 @@ cantle_status cantle_solver_set_coefficients(cantle_solver *solver, int64_t coun
     TRY(check_lines(solver, COLUMNS, count, cols, error));
     cantle_sparse entries = {CANTLE_COO, solver->lp.rows, solver->lp.cols, count,        rows,
                              cols,       values,          CANTLE_INT64,    CANTLE_INT64, CANTLE_FP64};
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     model_edit edit = {0};
-    cantle_status status = sparse_import(&entries, IMPORT_BY_COLUMNS, IMPORT_KEEP_ZEROS,
-                                         options_threads(&solver->options), &scratch, &edit.entries, error);
-    if (status == CANTLE_OK && csr_nnz(&edit.entries) < count)
-        status =
-            FAIL(error, CANTLE_BAD_INPUT, "an entry is listed twice: %" PRId64 " values are for %" PRId64 " entries",
-                 count, csr_nnz(&edit.entries));
-    return finish(solver, &edit, status, &scratch, error);
+    TRY(sparse_import(&entries, IMPORT_BY_COLUMNS, IMPORT_KEEP_ZEROS, options_threads(&solver->options), &scratch,
+                      &edit.entries, error));
+    if (csr_nnz(&edit.entries) < count)
+        return FAIL(error, CANTLE_BAD_INPUT, "an entry is listed twice: %" PRId64 " values are for %" PRId64 " entries",
+                    count, csr_nnz(&edit.entries));
+    return apply(solver, &edit, error);
 }
 
 cantle_status cantle_solver_get_model(const cantle_solver *solver, cantle_model **out, cantle_error *error)
 {
     *out = NULL;
     TRY(solver_require_model(solver, error));
-    pool scratch = {0};
-    cantle_status status = edited_model(solver, &(model_edit){0}, &scratch, out, error);
-    pool_release(&scratch);
-    return status;
+    return edited_model(solver, &(model_edit){0}, out, error);
 }

@@ -73,10 +73,8 @@ static cantle_status polish(run *r, stage *s, cantle_error *error)
     TRY(read_stage(s, BEST_POINT, error)); /* a load forgets it */
     offer_point(&r->answer, &s->chain, &s->point);
     TRY(read_stage(s, LATEST_POINT, error));
-    pool scratch = {0};
-    cantle_status status = r->answer.ended ? CANTLE_OK : polish_and_resume(r, s, &scratch, error);
-    pool_release(&scratch);
-    return status;
+    SCRATCH_POOL(scratch);
+    return r->answer.ended ? CANTLE_OK : polish_and_resume(r, s, &scratch, error);
 }
 
 const finisher polishing = {polish_is_due, polish};

@@ -52,12 +52,10 @@ static cantle_status refuse_concavity(const cantle_solver *solver, entry_place a
 static cantle_status require_convex(run *r, cantle_error *error)
 {
     cantle_solver *solver = r->solver;
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     convexity_finding found =
         test_convexity(&solver->lp.quadratic, solver_threads(solver), (stop_hook){wants_to_stop, &r->limits}, &scratch);
-    bool failed = scratch.failed;
-    pool_release(&scratch);
-    if (failed)
+    if (scratch.failed)
         return OUT_OF_MEMORY(error, "the test of convexity");
     if (found.verdict == NOT_CONVEX)
         return refuse_concavity(solver, found.at, error);
@@ -136,7 +134,7 @@ static void take_turn(run *r, const transform_chain *chain, double work)
     lp_answer *a = &r->answer;
     if (work <= r->interior_work || wants_to_stop(&r->limits))
         return;
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     interior_result found = solve_from_both_starts(r, chain, work, &scratch);
     r->interior_work = found.ran_out_of_work ? 2 * work : INFINITY;
     if (a->ray) /* it overrules a point within the tolerance, and a result has some point beside it */
@@ -145,7 +143,6 @@ static void take_turn(run *r, const transform_chain *chain, double work)
         offer_point(a, chain, &found.best);
     if (found.steps && !scratch.failed && a->ended) /* without the memory for it, PDHG goes on */
         report_progress(&r->log, &a->best.errors);
-    pool_release(&scratch);
 }
 
 static double allowance(const lp_problem *lp)

@@ -1,6 +1,7 @@
 /* From an answer to the result that the caller owns. */
 #include "solver/driver/result.h"
 
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 
 #include <stdlib.h>
@@ -56,11 +57,11 @@ cantle_status make_result(const solve_limits *limits, const lp_answer *a, const 
 {
     const cantle_solver *solver = limits->solver;
     cantle_outcome outcome = a->ended ? a->outcome : CANTLE_INTERRUPTED;
-    owned_result *owned = calloc(1, sizeof *owned);
+    owned_result *owned = NEW(owned_result, 0);
     if (!owned)
         return OUT_OF_MEMORY(error, "a result");
     memcpy(owned->device, device->traits.name, sizeof owned->device);
-    cantle_result *result = &owned->result;
+    OWNED(cantle_result) result = &owned->result;
     *result = (cantle_result){.outcome = outcome,
                               .iterations = a->iterations,
                               .criterion = criterion_name(solver->options.criterion),
@@ -83,15 +84,13 @@ cantle_status make_result(const solve_limits *limits, const lp_answer *a, const 
         result->state = pool_copy(&owned->memory, a->state.values, a->state.size, sizeof(double));
         result->state_size = a->state.size;
     }
-    if (owned->memory.failed) {
-        cantle_result_destroy(result);
+    if (owned->memory.failed)
         return OUT_OF_MEMORY(error, "a result");
-    }
     owned->profile = a->profile;
     owned->profile.device_bytes = (int64_t)group_maximum(solver->options.group, (double)device->peak_bytes);
     owned->profile.startup = solver->devices.waited;
     owned->profile.solve = solve_seconds(limits);
-    *out = result;
+    *out = HAND_OVER(result);
     return CANTLE_OK;
 }
 

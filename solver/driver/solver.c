@@ -2,6 +2,7 @@
 #include "solver/driver/solver.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,11 +12,8 @@
 
 cantle_status cantle_solver_create(const cantle_options *options, cantle_solver **out, cantle_error *error)
 {
-    *out = calloc(1, sizeof **out);
-    if (!*out)
-        return OUT_OF_MEMORY(error, "a solver");
-    (*out)->options = options_or_defaults(options);
-    return CANTLE_OK;
+    *out = NEW(cantle_solver, .options = options_or_defaults(options));
+    return *out ? CANTLE_OK : OUT_OF_MEMORY(error, "a solver");
 }
 
 void solver_drop_engine(cantle_solver *solver)
@@ -236,30 +234,31 @@ cantle_status cantle_solver_set_costs(cantle_solver *solver, const double *cost,
     return apply_updates(solver, &costs, 1, error);
 }
 
-cantle_status cantle_solver_set_col_bounds(cantle_solver *solver, const double *lower, const double *upper,
-                                           cantle_error *error)
+static cantle_status set_bounds(cantle_solver *solver, side_id side, const double *lower, const double *upper,
+                                cantle_error *error)
 {
     TRY(solver_require_model(solver, error));
     solver->presolve_is_stale = true;
     lp_problem *lp = &solver->lp;
     const cantle_lp *given = &solver->model->lp;
-    update bounds[] = {
-        {&lp->col_lower, given->col_lower, lower, lp->cols, VALUES_LOWER_BOUNDS, "col_lower", false, NULL},
-        {&lp->col_upper, given->col_upper, upper, lp->cols, VALUES_UPPER_BOUNDS, "col_upper", false, NULL}};
-    return apply_updates(solver, bounds, 2, error);
+    update bounds[SIDE_COUNT][2] = {
+        [COLUMNS] = {{&lp->col_lower, given->col_lower, lower, lp->cols, VALUES_LOWER_BOUNDS, .name = "col_lower"},
+                     {&lp->col_upper, given->col_upper, upper, lp->cols, VALUES_UPPER_BOUNDS, .name = "col_upper"}},
+        [ROWS] = {{&lp->row_lower, given->row_lower, lower, lp->rows, VALUES_LOWER_BOUNDS, .name = "row_lower"},
+                  {&lp->row_upper, given->row_upper, upper, lp->rows, VALUES_UPPER_BOUNDS, .name = "row_upper"}}};
+    return apply_updates(solver, bounds[side], 2, error);
+}
+
+cantle_status cantle_solver_set_col_bounds(cantle_solver *solver, const double *lower, const double *upper,
+                                           cantle_error *error)
+{
+    return set_bounds(solver, COLUMNS, lower, upper, error);
 }
 
 cantle_status cantle_solver_set_row_bounds(cantle_solver *solver, const double *lower, const double *upper,
                                            cantle_error *error)
 {
-    TRY(solver_require_model(solver, error));
-    solver->presolve_is_stale = true;
-    lp_problem *lp = &solver->lp;
-    const cantle_lp *given = &solver->model->lp;
-    update bounds[] = {
-        {&lp->row_lower, given->row_lower, lower, lp->rows, VALUES_LOWER_BOUNDS, "row_lower", false, NULL},
-        {&lp->row_upper, given->row_upper, upper, lp->rows, VALUES_UPPER_BOUNDS, "row_upper", false, NULL}};
-    return apply_updates(solver, bounds, 2, error);
+    return set_bounds(solver, ROWS, lower, upper, error);
 }
 
 static bool crosses_by_rounding(const lp_side *lines, side_id side, int32_t k, const lp_tolerances *tolerances)
@@ -274,7 +273,7 @@ static bool crosses_by_rounding(const lp_side *lines, side_id side, int32_t k, c
 cantle_status solver_join_rounded_bounds(cantle_solver *solver, const lp_tolerances *tolerances, cantle_error *error)
 {
     cantle_status status = CANTLE_OK;
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     for (side_id side = 0; side < SIDE_COUNT && status == CANTLE_OK; side++) {
         lp_side lines = side_of_lp(&solver->lp, side);
         double *lower = NULL;
@@ -285,10 +284,8 @@ cantle_status solver_join_rounded_bounds(cantle_solver *solver, const lp_toleran
         if (scratch.failed)
             status = OUT_OF_MEMORY(error, "the bounds");
         else if (lower)
-            status = (side == ROWS ? cantle_solver_set_row_bounds : cantle_solver_set_col_bounds)(solver, lower, NULL,
-                                                                                                  error);
+            status = set_bounds(solver, side, lower, NULL, error);
     }
-    pool_release(&scratch);
     solver->presolve_is_stale = group_any(solver->options.group, solver->presolve_is_stale);
     return status;
 }
@@ -343,14 +340,9 @@ cantle_status cantle_solver_set_basis(cantle_solver *solver, const uint8_t *col_
 
 cantle_status cantle_solve(cantle_model *model, const cantle_options *options, cantle_result **out, cantle_error *error)
 {
-    cantle_solver *solver = NULL;
+    OWNED(cantle_solver) solver = NULL;
     *out = NULL;
-    cantle_status status =
-        cantle_group_agree(options ? options->group : NULL, cantle_solver_create(options, &solver, error), error);
-    if (status == CANTLE_OK && solver)
-        status = cantle_solver_set_model(solver, model, error);
-    if (status == CANTLE_OK && solver)
-        status = cantle_solver_run(solver, out, error);
-    cantle_solver_destroy(solver);
-    return status;
+    TRY(cantle_group_agree(options ? options->group : NULL, cantle_solver_create(options, &solver, error), error));
+    TRY(cantle_solver_set_model(solver, model, error));
+    return cantle_solver_run(solver, out, error);
 }

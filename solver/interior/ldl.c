@@ -25,10 +25,9 @@ static bool count_columns(ldl *f, double most_work)
 
 static bool find_order(const ldl *f, double most_work, pool *owner)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     bool ordered = order_by_minimum_degree(f->a, most_work, &scratch, f->order);
     owner->failed |= scratch.failed;
-    pool_release(&scratch);
     for (int32_t k = 0; ordered && k < f->a->rows; k++)
         f->place[f->order[k]] = k;
     return ordered;

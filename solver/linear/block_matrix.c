@@ -1,6 +1,7 @@
 #include "solver/linear/block_matrix.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 #include "core/ordering/graph.h"
 #include "core/sparse_import.h"
@@ -54,9 +55,8 @@ static cantle_status import_rows(const cantle_block_matrix *a, const cantle_spar
 static bool find_blocks(const csr *entries, int size, pool *scratch, csr *out)
 {
     int32_t rows = entries->rows / size, *seen_by = POOL_ZEROS(scratch, int32_t, entries->cols / size);
-    if (!seen_by || !pattern_allocate(scratch, rows, csr_nnz(entries), out))
+    if (!seen_by || !csr_allocate_as(scratch, rows, entries->cols / size, csr_nnz(entries), false, out))
         return false;
-    out->cols = entries->cols / size;
     for (int64_t row = 0, end = 0; row < rows; row++) {
         for (int64_t k = entries->start[row * size]; k < entries->start[(row + 1) * size]; k++) {
             int32_t column = entries->index[k] / size;
@@ -132,13 +132,6 @@ static cantle_status import_block_pattern(const cantle_block_matrix *a, const ca
     return CANTLE_OK;
 }
 
-static double value_at(const cantle_sparse *blocks, int64_t k)
-{
-    if (blocks->value_type == CANTLE_FP64)
-        return ((const double *)blocks->values)[k];
-    return ((const float *)blocks->values)[k];
-}
-
 static cantle_status check_block_values(const cantle_block_matrix *a, const cantle_sparse *blocks, cantle_error *error)
 {
     if (blocks->value_type != CANTLE_FP64 && blocks->value_type != CANTLE_FP32)
@@ -147,12 +140,12 @@ static cantle_status check_block_values(const cantle_block_matrix *a, const cant
     bool narrow = a->info.precision == CANTLE_FP32;
 #pragma omp parallel for num_threads(threads_for(a->values.count, a->device->threads)) reduction(min : first_bad)
     for (int64_t k = 0; k < a->values.count; k++)
-        if (!isfinite(narrow ? (float)value_at(blocks, k) : value_at(blocks, k)))
+        if (!isfinite(narrow ? (float)sparse_value(blocks, k) : sparse_value(blocks, k)))
             first_bad = min_int(first_bad, k);
     if (first_bad == a->values.count)
         return CANTLE_OK;
     return FAIL(error, CANTLE_BAD_INPUT, "block %" PRId64 " (counting from 0) holds %g, which is not finite in %s",
-                first_bad / block_area(a), value_at(blocks, first_bad), narrow ? "fp32" : "fp64");
+                first_bad / block_area(a), sparse_value(blocks, first_bad), narrow ? "fp32" : "fp64");
 }
 
 static cantle_status build_from_blocks(cantle_block_matrix *a, const cantle_sparse *blocks, schedule_choice schedule,
@@ -174,7 +167,6 @@ static cantle_status create_own(cantle_device *device, const cantle_sparse *arra
                                 const cantle_options *options, matrix_builder build, cantle_block_matrix **out,
                                 cantle_error *error)
 {
-    *out = NULL;
     if (!device || !arrays)
         return FAIL(error, CANTLE_BAD_INPUT, "the device or the matrix is NULL");
     if (block_size < 1 || block_size > MAX_BLOCK_SIZE)
@@ -183,32 +175,22 @@ static cantle_status create_own(cantle_device *device, const cantle_sparse *arra
     cantle_block_matrix_info info = {.block_size = block_size};
     TRY(device_precision(device, settings.precision, &info.precision, error));
     TRY(choose_schedule(device, settings.schedule, &settings.schedule, error));
-    cantle_block_matrix *a = malloc(sizeof *a);
-    if (!a)
-        return OUT_OF_MEMORY(error, "a block matrix");
-    *a = (cantle_block_matrix){.device = device, .info = info, .memory = {.device = device}, .group = settings.group};
-    pool scratch = {0};
-    cantle_status status = build(a, arrays, settings.schedule, &scratch, error);
-    pool_release(&scratch);
-    if (status == CANTLE_OK)
-        *out = a;
-    else
-        cantle_block_matrix_destroy(a);
-    return status;
+    *out =
+        NEW(cantle_block_matrix, .device = device, .info = info, .memory = {.device = device}, .group = settings.group);
+    SCRATCH_POOL(scratch);
+    return *out ? build(*out, arrays, settings.schedule, &scratch, error) : OUT_OF_MEMORY(error, "a block matrix");
 }
 
 static cantle_status create(cantle_device *device, const cantle_sparse *arrays, int block_size,
                             const cantle_options *options, matrix_builder build, cantle_block_matrix **out,
                             cantle_error *error)
 {
+    OWNED(cantle_block_matrix) a = *out = NULL;
     cantle_error problem;
-    cantle_status status = create_own(device, arrays, block_size, options, build, out, &problem);
-    status = group_conclude(options ? options->group : NULL, status, &problem, error);
-    if (status != CANTLE_OK) {
-        cantle_block_matrix_destroy(*out);
-        *out = NULL;
-    }
-    return status;
+    cantle_status status = create_own(device, arrays, block_size, options, build, &a, &problem);
+    TRY(group_conclude(options ? options->group : NULL, status, &problem, error));
+    *out = HAND_OVER(a);
+    return CANTLE_OK;
 }
 
 cantle_status cantle_block_matrix_create(cantle_device *device, const cantle_sparse *arrays, int block_size,
@@ -239,15 +221,12 @@ cantle_status cantle_block_matrix_set_values(cantle_block_matrix *a, const cantl
     if (!a)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
     TRY(device_may_wait(a->device, error));
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr entries;
-    cantle_status status = import_rows(a, arrays, &scratch, &entries, error);
-    if (status == CANTLE_OK && entries.rows != a->info.rows)
-        status = FAIL(error, CANTLE_BAD_INPUT, "the new values have %d rows, not %" PRId64, entries.rows, a->info.rows);
-    if (status == CANTLE_OK)
-        status = upload_entries(a, &entries, &scratch, error);
-    pool_release(&scratch);
-    return status;
+    TRY(import_rows(a, arrays, &scratch, &entries, error));
+    if (entries.rows != a->info.rows)
+        return FAIL(error, CANTLE_BAD_INPUT, "the new values have %d rows, not %" PRId64, entries.rows, a->info.rows);
+    return upload_entries(a, &entries, &scratch, error);
 }
 
 cantle_status cantle_block_matrix_set_blocks(cantle_block_matrix *a, const cantle_vector *values, cantle_error *error)

@@ -93,7 +93,7 @@ bool own_pattern(const cantle_block_matrix *a, pool *owner, csr *out)
     *out = *all;
     if (!a->coupling)
         return true;
-    if (!pattern_allocate(owner, all->rows, csr_nnz(all), out))
+    if (!csr_allocate_as(owner, all->rows, all->rows, csr_nnz(all), false, out))
         return false;
     for (int64_t row = 0, end = 0; row < all->rows; row++) {
         for (int64_t k = all->start[row]; k < all->start[row + 1]; k++)

@@ -27,7 +27,7 @@ typedef struct {
 
 static cantle_status diagonal_pattern(analysis *an, int32_t rows, cantle_error *error)
 {
-    if (!pattern_allocate(an->scratch, rows, rows, &an->pattern))
+    if (!csr_allocate_as(an->scratch, rows, rows, rows, false, &an->pattern))
         return OUT_OF_MEMORY(error, "a preconditioner");
     for (int32_t row = 0; row < rows; row++) {
         an->pattern.index[row] = row;

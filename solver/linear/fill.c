@@ -6,7 +6,7 @@
 
 typedef struct {
     int fill;
-    pool *owner, scratch;
+    pool *owner, *scratch;
     csr *out;
     int64_t capacity;
     int16_t *levels; /* of the entries so far */
@@ -32,7 +32,7 @@ static bool reserve(filler *f, int64_t used)
         return true;
     f->capacity = 2 * used + f->out->rows;
     f->out->index = pool_resize(f->owner, f->out->index, f->capacity, sizeof *f->out->index);
-    f->levels = pool_resize(&f->scratch, f->levels, f->capacity, sizeof *f->levels);
+    f->levels = pool_resize(f->scratch, f->levels, f->capacity, sizeof *f->levels);
     return f->out->index && f->levels;
 }
 
@@ -61,29 +61,23 @@ static int64_t fill_row(filler *f, const csr *a, int32_t row)
     return work + csr_length(out, row);
 }
 
-static cantle_status fill_rows(filler *f, const csr *a, setup_limits *limits, cantle_error *error)
+cantle_status fill_pattern(const csr *a, int fill, setup_limits *limits, pool *owner, csr *out, cantle_error *error)
 {
-    f->capacity = csr_nnz(a) + 2 * (int64_t)a->rows;
-    f->levels = POOL_ARRAY(&f->scratch, int16_t, f->capacity);
-    f->upper = POOL_ARRAY(&f->scratch, int64_t, a->rows);
-    f->marks = POOL_ZEROS(&f->scratch, int16_t, a->rows);
-    f->waiting.keys = POOL_ARRAY(&f->scratch, int64_t, a->rows);
-    if (f->scratch.failed || !pattern_allocate(f->owner, a->rows, f->capacity, f->out))
+    SCRATCH_POOL(scratch);
+    filler f = {.fill = fill, .owner = owner, .scratch = &scratch, .out = out};
+    f.capacity = csr_nnz(a) + 2 * (int64_t)a->rows;
+    f.levels = POOL_ARRAY(&scratch, int16_t, f.capacity);
+    f.upper = POOL_ARRAY(&scratch, int64_t, a->rows);
+    f.marks = POOL_ZEROS(&scratch, int16_t, a->rows);
+    f.waiting.keys = POOL_ARRAY(&scratch, int64_t, a->rows);
+    if (scratch.failed || !csr_allocate_as(owner, a->rows, a->rows, f.capacity, false, out))
         return OUT_OF_MEMORY(error, "the pattern of the factors");
     for (int32_t row = 0; row < a->rows; row++) {
-        if (!reserve(f, f->out->start[row]))
+        if (!reserve(&f, out->start[row]))
             return OUT_OF_MEMORY(error, "the pattern of the factors");
-        TRY(spend_work(limits, fill_row(f, a, row), error));
-        if (f->out->start[row + 1] > INT32_MAX)
+        TRY(spend_work(limits, fill_row(&f, a, row), error));
+        if (out->start[row + 1] > INT32_MAX)
             return FAIL(error, CANTLE_BAD_INPUT, "the factors would have 2^31 blocks or more; lower the fill");
     }
     return CANTLE_OK;
-}
-
-cantle_status fill_pattern(const csr *a, int fill, setup_limits *limits, pool *owner, csr *out, cantle_error *error)
-{
-    filler f = {.fill = fill, .owner = owner, .out = out};
-    cantle_status status = fill_rows(&f, a, limits, error);
-    pool_release(&f.scratch);
-    return status;
 }

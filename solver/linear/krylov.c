@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 
 #include <float.h>
@@ -79,13 +80,10 @@ cantle_status cantle_krylov_create(const cantle_block_matrix *a, cantle_precondi
     if (!a)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
     cantle_error problem;
-    cantle_krylov *k = NULL;
-    cantle_status status = group_conclude(a->group, create(a, m, options, &k, &problem), &problem, error);
-    if (status == CANTLE_OK)
-        *out = k;
-    else
-        cantle_krylov_destroy(k);
-    return status;
+    OWNED(cantle_krylov) k = NULL;
+    TRY(group_conclude(a->group, create(a, m, options, &k, &problem), &problem, error));
+    *out = HAND_OVER(k);
+    return CANTLE_OK;
 }
 
 void cantle_krylov_destroy(cantle_krylov *solver)

@@ -159,7 +159,7 @@ static cantle_status pair_all(matcher *m, setup_limits *limits, bool *is_perfect
 
 cantle_status match_rows(const csr *a, setup_limits *limits, pool *owner, matching *out, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     *out = (matching){POOL_ARRAY(owner, int32_t, a->rows), false, POOL_ARRAY(owner, double, a->rows),
                       POOL_ARRAY(owner, double, a->rows)};
     matcher m = {a,
@@ -173,8 +173,6 @@ cantle_status match_rows(const csr *a, setup_limits *limits, pool *owner, matchi
                  POOL_ARRAY(&scratch, int32_t, a->rows),
                  POOL_ARRAY(&scratch, int32_t, a->rows),
                  .frontier = {POOL_ARRAY(&scratch, int64_t, csr_nnz(a)), 0}};
-    cantle_status status = owner->failed || scratch.failed ? OUT_OF_MEMORY(error, "a matching")
-                                                           : pair_all(&m, limits, &out->is_perfect, error);
-    pool_release(&scratch);
-    return status;
+    return owner->failed || scratch.failed ? OUT_OF_MEMORY(error, "a matching")
+                                           : pair_all(&m, limits, &out->is_perfect, error);
 }

@@ -83,24 +83,22 @@ bool delay_pivots(const pivot_plan *plan, bool draws_near, int32_t *order)
 {
     if (!plan->depth)
         return true;
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     int32_t rows = plan->values.rows, *place = POOL_ARRAY(&scratch, int32_t, rows);
     int32_t *next = POOL_ZEROS(&scratch, int32_t, (int64_t)rows + 1),
             *given = pool_copy(&scratch, order, rows, sizeof *order);
-    bool has_room = !scratch.failed;
-    if (has_room) {
-        for (int32_t k = 0; k < rows; k++)
-            place[given[k]] = k;
-        find_anchors(plan, draws_near, place);
-        for (int32_t row = 0; row < rows; row++)
-            next[place[row] + 1]++;
-        for (int32_t k = 0; k < rows; k++)
-            next[k + 1] += next[k];
-        for (int level = 0; level <= DEEPEST; level++)
-            for (const int32_t *row = given; row < given + rows; row++)
-                if (plan->depth[*row] == level)
-                    order[next[place[*row]]++] = *row;
-    }
-    pool_release(&scratch);
-    return has_room;
+    if (scratch.failed)
+        return false;
+    for (int32_t k = 0; k < rows; k++)
+        place[given[k]] = k;
+    find_anchors(plan, draws_near, place);
+    for (int32_t row = 0; row < rows; row++)
+        next[place[row] + 1]++;
+    for (int32_t k = 0; k < rows; k++)
+        next[k + 1] += next[k];
+    for (int level = 0; level <= DEEPEST; level++)
+        for (const int32_t *row = given; row < given + rows; row++)
+            if (plan->depth[*row] == level)
+                order[next[place[*row]]++] = *row;
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "solver/linear/preconditioner.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 
 #include <inttypes.h>
@@ -227,16 +228,9 @@ static cantle_status create(const cantle_block_matrix *a, const cantle_options *
 {
     cantle_options settings = options_or_defaults(options);
     TRY(check_choices(&settings, error));
-    cantle_preconditioner *m = malloc(sizeof *m);
-    if (!m)
-        return OUT_OF_MEMORY(error, "a preconditioner");
-    *m = (cantle_preconditioner){.a = a,
-                                 .kind = settings.preconditioner,
-                                 .sweeps = settings.sweeps,
-                                 .quantized = settings.quantized == SWITCH_ON,
-                                 .memory = {.device = a->device}};
-    *out = m;
-    return build(m, &settings, error);
+    *out = NEW(cantle_preconditioner, .a = a, .kind = settings.preconditioner, .sweeps = settings.sweeps,
+               .quantized = settings.quantized == SWITCH_ON, .memory = {.device = a->device});
+    return *out ? build(*out, &settings, error) : OUT_OF_MEMORY(error, "a preconditioner");
 }
 
 cantle_status cantle_preconditioner_create(const cantle_block_matrix *a, const cantle_options *options,
@@ -246,13 +240,10 @@ cantle_status cantle_preconditioner_create(const cantle_block_matrix *a, const c
     if (!a)
         return FAIL(error, CANTLE_BAD_INPUT, "the matrix is NULL");
     cantle_error problem;
-    cantle_preconditioner *m = NULL;
-    cantle_status status = group_conclude(a->group, create(a, options, &m, &problem), &problem, error);
-    if (status == CANTLE_OK)
-        *out = m;
-    else
-        cantle_preconditioner_destroy(m);
-    return status;
+    OWNED(cantle_preconditioner) m = NULL;
+    TRY(group_conclude(a->group, create(a, options, &m, &problem), &problem, error));
+    *out = HAND_OVER(m);
+    return CANTLE_OK;
 }
 
 cantle_status preconditioner_from_factors(const cantle_block_matrix *a, const host_factors *factors,

@@ -20,12 +20,10 @@ cantle_status import_square(const cantle_sparse *arrays, int threads, pool *owne
 
 bool order_pattern(const csr *a, int64_t seeds, int32_t *order)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr graph;
-    bool made =
-        undirected_graph(a, &scratch, &graph) && reverse_cuthill_mckee(&graph, (int32_t)min_int(seeds, a->rows), order);
-    pool_release(&scratch);
-    return made;
+    return undirected_graph(a, &scratch, &graph) &&
+           reverse_cuthill_mckee(&graph, (int32_t)min_int(seeds, a->rows), order);
 }
 
 cantle_status cantle_rcm(const cantle_sparse *arrays, int64_t seeds, int32_t *order, cantle_error *error)
@@ -34,11 +32,8 @@ cantle_status cantle_rcm(const cantle_sparse *arrays, int64_t seeds, int32_t *or
         return FAIL(error, CANTLE_BAD_INPUT, "the order is NULL");
     if (seeds < 1)
         return FAIL(error, CANTLE_BAD_INPUT, "an ordering needs at least 1 seed, not %" PRId64, seeds);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr a;
-    cantle_status status = import_square(arrays, 1, &scratch, &a, error);
-    if (status == CANTLE_OK && !order_pattern(&a, seeds, order))
-        status = OUT_OF_MEMORY(error, "an ordering");
-    pool_release(&scratch);
-    return status;
+    TRY(import_square(arrays, 1, &scratch, &a, error));
+    return order_pattern(&a, seeds, order) ? CANTLE_OK : OUT_OF_MEMORY(error, "an ordering");
 }

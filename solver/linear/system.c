@@ -1,6 +1,7 @@
 #include "solver/linear/system.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "solver/linear/pivots.h"
 #include "solver/linear/square.h"
 #include "solver/linear/system_parts.h"
@@ -67,16 +68,12 @@ static cantle_status create(cantle_device *device, const cantle_sparse *arrays, 
 cantle_status cantle_system_create(cantle_device *device, const cantle_sparse *arrays, int block_size,
                                    const cantle_options *options, cantle_system **out, cantle_error *error)
 {
-    *out = NULL;
+    OWNED(cantle_system) s = *out = NULL;
     cantle_error problem;
-    cantle_system *s = NULL;
     cantle_status status = create(device, arrays, block_size, options, &s, &problem);
-    status = group_conclude(options ? options->group : NULL, status, &problem, error);
-    if (status == CANTLE_OK)
-        *out = s;
-    else
-        cantle_system_destroy(s);
-    return status;
+    TRY(group_conclude(options ? options->group : NULL, status, &problem, error));
+    *out = HAND_OVER(s);
+    return CANTLE_OK;
 }
 
 static void release_engine(linear_engine *e)
@@ -141,15 +138,12 @@ static cantle_status arrange_for_ranks(cantle_system *s, pool *scratch, csr *out
 
 static cantle_status deal_matrix(cantle_system *s, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr dealt = s->a;
     bool arranges = s->options.group && s->is_first_rank && s->block_size == 1;
     cantle_status status = arranges ? arrange_for_ranks(s, &scratch, &dealt, error) : CANTLE_OK;
-    status = cantle_group_agree(s->options.group, status, error);
-    if (status == CANTLE_OK)
-        status = deal_block_matrix(s->device, &dealt, s->block_size, &s->options, &s->engine.a, error);
-    pool_release(&scratch);
-    return status;
+    TRY(cantle_group_agree(s->options.group, status, error));
+    return deal_block_matrix(s->device, &dealt, s->block_size, &s->options, &s->engine.a, error);
 }
 
 static double seconds_left(const cantle_system *s)
@@ -192,16 +186,13 @@ static cantle_status build_threshold_engine(const cantle_system *s, double drop,
     cantle_options alone = s->options;
     alone.group = NULL;
     log_line(&alone, CANTLE_LOG_INFO, "no progress; factorising with pivoting, and dropping entries under %g", drop);
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     host_factors factors;
-    cantle_status status =
-        threshold_lu(&s->a, drop, &(setup_limits){&alone, s->deadline, 0}, &scratch, &factors, error);
-    if (status == CANTLE_OK)
-        status = deal_block_matrix(s->device, &s->a, 1, &alone, &e->a, error);
-    if (status == CANTLE_OK)
-        status = preconditioner_from_factors(e->a, &factors, &alone, &e->m, error);
-    pool_release(&scratch);
-    return status == CANTLE_OK ? finish_engine(e, &alone, error) : status;
+    TRY(threshold_lu(&s->a, drop, &(setup_limits){&alone, s->deadline, 0}, &scratch, &factors, error));
+    TRY(deal_block_matrix(s->device, &s->a, 1, &alone, &e->a, error));
+    TRY(preconditioner_from_factors(e->a, &factors, &alone, &e->m, error));
+    pool_release(&scratch); /* before the vectors take their memory */
+    return finish_engine(e, &alone, error);
 }
 
 static bool may_strengthen(const cantle_system *s)

@@ -48,14 +48,10 @@ static cantle_status scatter_rows(cantle_group *group, const csr *whole, int blo
 cantle_status deal_block_matrix(cantle_device *device, const csr *whole, int block_size, const cantle_options *options,
                                 cantle_block_matrix **out, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr part = *whole;
-    cantle_status status =
-        options->group ? scatter_rows(options->group, whole, block_size, &scratch, &part, error) : CANTLE_OK;
-    if (status == CANTLE_OK) {
-        cantle_sparse arrays = sparse_view(&part, IMPORT_BY_ROWS);
-        status = cantle_block_matrix_create(device, &arrays, block_size, options, out, error);
-    }
-    pool_release(&scratch);
-    return status;
+    if (options->group)
+        TRY(scatter_rows(options->group, whole, block_size, &scratch, &part, error));
+    cantle_sparse arrays = sparse_view(&part, IMPORT_BY_ROWS);
+    return cantle_block_matrix_create(device, &arrays, block_size, options, out, error);
 }

@@ -179,7 +179,7 @@ static cantle_status factorise(eliminator *e, setup_limits *limits, int32_t *row
 cantle_status threshold_lu(const csr *a, double drop, setup_limits *limits, pool *owner, host_factors *out,
                            cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     *out = (host_factors){{a->rows, a->rows, .start = POOL_ZEROS(owner, int64_t, (int64_t)a->rows + 1)},
                           POOL_ARRAY(owner, int32_t, a->rows),
                           POOL_ARRAY(owner, int32_t, a->rows)};
@@ -195,10 +195,8 @@ cantle_status threshold_lu(const csr *a, double drop, setup_limits *limits, pool
                     .is_listed = POOL_ZEROS(&scratch, bool, a->rows),
                     .left = {POOL_ARRAY(&scratch, int64_t, a->rows), 0},
                     .right = POOL_ARRAY(&scratch, int32_t, a->rows)};
-    cantle_status status =
-        owner->failed || scratch.failed ? OUT_OF_MEMORY(error, "the factors") : find_order(&e, limits, &scratch, error);
-    if (status == CANTLE_OK)
-        status = factorise(&e, limits, out->row_of, error);
-    pool_release(&scratch);
-    return status;
+    if (owner->failed || scratch.failed)
+        return OUT_OF_MEMORY(error, "the factors");
+    TRY(find_order(&e, limits, &scratch, error));
+    return factorise(&e, limits, out->row_of, error);
 }

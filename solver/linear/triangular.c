@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 #include "core/ordering/graph.h"
 #include "solver/linear/slots.h"
@@ -119,17 +120,18 @@ static cantle_status request_layout(cantle_triangular *t, const row_groups *leve
 }
 
 static cantle_status analyse(cantle_triangular *t, const cantle_sparse *arrays, const cantle_options *options,
-                             pool *scratch, cantle_error *error)
+                             cantle_error *error)
 {
+    SCRATCH_POOL(scratch);
     TRY(device_precision(t->device, options->precision, &t->info.precision, error));
     TRY(choose_schedule(t->device, options->schedule, &t->schedule, error));
     csr triangle;
-    TRY(import_triangle(t, arrays, scratch, &triangle, error));
+    TRY(import_triangle(t, arrays, &scratch, &triangle, error));
     int32_t rows = triangle.rows;
     t->pattern = (csr){rows, rows, pool_copy(&t->host, triangle.start, (int64_t)rows + 1, sizeof(int64_t)),
                        pool_copy(&t->host, triangle.index, csr_nnz(&triangle), sizeof(int32_t)), NULL};
     row_groups levels;
-    if (t->host.failed || !find_levels(&triangle, t->upper, scratch, &levels))
+    if (t->host.failed || !find_levels(&triangle, t->upper, &scratch, &levels))
         return OUT_OF_MEMORY(error, "a triangle's analysis");
     t->info = (cantle_triangular_info){
         rows, csr_nnz(&triangle), t->info.precision, schedule_name(t->schedule), levels.count, 0};
@@ -137,7 +139,7 @@ static cantle_status analyse(cantle_triangular *t, const cantle_sparse *arrays, 
     TRY(arena_commit(&t->memory, error));
     pool_drop(&t->host, t->packed.slots);
     t->packed.slots = NULL;
-    return upload_weights(t, triangle.value, scratch, error);
+    return upload_weights(t, triangle.value, &scratch, error);
 }
 
 cantle_status cantle_triangular_create(cantle_device *device, const cantle_sparse *arrays, cantle_triangle triangle,
@@ -149,22 +151,15 @@ cantle_status cantle_triangular_create(cantle_device *device, const cantle_spars
         return FAIL(error, CANTLE_BAD_INPUT, "the device is NULL");
     if ((unsigned)triangle > CANTLE_UPPER || (unsigned)diagonal > CANTLE_UNIT_DIAGONAL)
         return FAIL(error, CANTLE_BAD_INPUT, "there is no such triangle or kind of diagonal");
-    cantle_triangular *t = malloc(sizeof *t);
+    OWNED(cantle_triangular) t = NEW(cantle_triangular, .device = device, .memory = {.device = device});
     if (!t)
         return OUT_OF_MEMORY(error, "a triangle");
-    *t = (cantle_triangular){.device = device,
-                             .upper = triangle == CANTLE_UPPER,
-                             .unit = diagonal == CANTLE_UNIT_DIAGONAL,
-                             .memory = {.device = device}};
+    t->upper = triangle == CANTLE_UPPER;
+    t->unit = diagonal == CANTLE_UNIT_DIAGONAL;
     cantle_options settings = options_or_defaults(options);
-    pool scratch = {0};
-    cantle_status status = analyse(t, arrays, &settings, &scratch, error);
-    pool_release(&scratch);
-    if (status == CANTLE_OK)
-        *out = t;
-    else
-        cantle_triangular_destroy(t);
-    return status;
+    TRY(analyse(t, arrays, &settings, error));
+    *out = HAND_OVER(t);
+    return CANTLE_OK;
 }
 
 static void forget_operands(cantle_triangular *t)
@@ -183,13 +178,15 @@ void cantle_triangular_destroy(cantle_triangular *t)
     free(t);
 }
 
-static cantle_status replace_values(cantle_triangular *t, const cantle_sparse *arrays, pool *scratch,
-                                    cantle_error *error)
+cantle_status cantle_triangular_set_values(cantle_triangular *t, const cantle_sparse *arrays, cantle_error *error)
 {
+    if (!t)
+        return FAIL(error, CANTLE_BAD_INPUT, "the triangular matrix is NULL");
+    SCRATCH_POOL(scratch);
     csr triangle;
     const csr *old = &t->pattern;
     TRY(device_may_wait(t->device, error));
-    TRY(import_triangle(t, arrays, scratch, &triangle, error));
+    TRY(import_triangle(t, arrays, &scratch, &triangle, error));
     if (triangle.rows != old->rows)
         return FAIL(error, CANTLE_BAD_INPUT, "the new values have %d rows, not %d", triangle.rows, old->rows);
     for (int32_t row = 0; row < old->rows; row++)
@@ -199,17 +196,7 @@ static cantle_status replace_values(cantle_triangular *t, const cantle_sparse *a
             return FAIL(error, CANTLE_BAD_INPUT, "the new values have another pattern in row %d (counting from 0)",
                         row);
     forget_vendor(t->device, &t->vendor_plan);
-    return upload_weights(t, triangle.value, scratch, error);
-}
-
-cantle_status cantle_triangular_set_values(cantle_triangular *t, const cantle_sparse *arrays, cantle_error *error)
-{
-    if (!t)
-        return FAIL(error, CANTLE_BAD_INPUT, "the triangular matrix is NULL");
-    pool scratch = {0};
-    cantle_status status = replace_values(t, arrays, &scratch, error);
-    pool_release(&scratch);
-    return status;
+    return upload_weights(t, triangle.value, &scratch, error);
 }
 
 const cantle_triangular_info *cantle_triangular_describe(const cantle_triangular *t)

@@ -1,6 +1,7 @@
 #include "solver/lp/edit.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 #include "core/sparse_import.h"
 
@@ -202,13 +203,10 @@ cantle_status model_edited(const cantle_model *old, const model_edit *edit, int 
 {
     TRY(check_added(old->by_col.cols, &edit->rows, error));
     TRY(check_added(old->by_col.rows, &edit->cols, error));
-    cantle_model *model = model_allocate();
+    OWNED(cantle_model) model = model_allocate();
     if (!model)
         return OUT_OF_MEMORY(error, "the model");
-    cantle_status status = fill_model(old, edit, threads, model, error);
-    if (status == CANTLE_OK)
-        *out = model;
-    else
-        cantle_model_destroy(model);
-    return status;
+    TRY(fill_model(old, edit, threads, model, error));
+    *out = HAND_OVER(model);
+    return CANTLE_OK;
 }

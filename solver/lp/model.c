@@ -1,6 +1,7 @@
 #include "solver/lp/model.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 #include "core/options.h"
 #include "core/sparse_import.h"
@@ -132,12 +133,7 @@ static cantle_status copy_marks(const char *name, const uint8_t *integrality, ca
 
 cantle_model *model_allocate(void)
 {
-    cantle_model *model = calloc(1, sizeof *model);
-    if (model) {
-        atomic_init(&model->references, 1);
-        model->name = "";
-    }
-    return model;
+    return NEW(cantle_model, .references = 1, .name = "");
 }
 
 cantle_status cantle_model_create(const cantle_lp *lp, cantle_model **out, cantle_error *error)
@@ -152,17 +148,13 @@ cantle_status cantle_model_create_marked(const cantle_lp *lp, const char *name, 
         *out = NULL;
     if (!lp || !out)
         return FAIL(error, CANTLE_BAD_INPUT, "cantle_model_create needs an LP and a place for the model");
-    cantle_model *model = model_allocate();
+    OWNED(cantle_model) model = model_allocate();
     if (!model)
         return OUT_OF_MEMORY(error, "the model");
-    cantle_status status = copy_lp(lp, model, error);
-    if (status == CANTLE_OK)
-        status = copy_marks(name, integrality, model, error);
-    if (status == CANTLE_OK)
-        *out = model;
-    else
-        cantle_model_destroy(model);
-    return status;
+    TRY(copy_lp(lp, model, error));
+    TRY(copy_marks(name, integrality, model, error));
+    *out = HAND_OVER(model);
+    return CANTLE_OK;
 }
 
 void model_set_quadratic(cantle_model *model, csr q)
@@ -194,18 +186,16 @@ cantle_status cantle_model_with_quadratic(cantle_model *model, const cantle_spar
         *out = NULL;
     if (!model || !out)
         return FAIL(error, CANTLE_BAD_INPUT, "cantle_model_with_quadratic needs a model and a place for the new one");
-    cantle_model *made = model_allocate();
+    OWNED(cantle_model) made = model_allocate();
     if (!made)
         return OUT_OF_MEMORY(error, "the model");
     made->base = model_retain(model->base ? model->base : model);
     made->lp = model->lp, made->by_col = model->by_col, made->name = model->name;
     made->integer_count = model->integer_count, made->is_integer = model->is_integer;
-    cantle_status status = q ? copy_quadratic(q, given, made, error) : CANTLE_OK;
-    if (status == CANTLE_OK)
-        *out = made;
-    else
-        cantle_model_destroy(made);
-    return status;
+    if (q)
+        TRY(copy_quadratic(q, given, made, error));
+    *out = HAND_OVER(made);
+    return CANTLE_OK;
 }
 
 const cantle_sparse *cantle_model_quadratic(const cantle_model *model)

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/ordering/graph.h"
 #include "core/sparse_import.h"
 
 #include <math.h>
@@ -11,17 +12,8 @@
 
 double quadratic_entry(const csr *q, int32_t row, int32_t col)
 {
-    if (!q->start)
-        return 0;
-    int64_t low = q->start[row], end = q->start[row + 1];
-    for (int64_t high = end; low < high;) {
-        int64_t middle = low + (high - low) / 2;
-        if (q->index[middle] < col)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < end && q->index[low] == col ? q->value[low] : 0;
+    int64_t entry = q->start ? find_entry(q, row, col) : -1;
+    return entry < 0 ? 0 : q->value[entry];
 }
 
 static bool mirrors_fit(const csr *q, cantle_triangles given, int32_t row, int32_t col, double own, double mirror)
@@ -89,15 +81,11 @@ cantle_status quadratic_import(const cantle_sparse *in, cantle_triangles given, 
                                entry_place *fault, cantle_error *error)
 {
     *fault = (entry_place){-1, -1};
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     csr q, mirror;
-    cantle_status status = sparse_import(in, IMPORT_BY_ROWS, IMPORT_DROP_ZEROS, threads, &scratch, &q, error);
-    if (status == CANTLE_OK)
-        status = csr_transpose(&q, threads, &scratch, &mirror, error);
-    if (status == CANTLE_OK)
-        status = join_triangles(&q, &mirror, given, threads, owner, out, fault, error);
-    pool_release(&scratch);
-    return status;
+    TRY(sparse_import(in, IMPORT_BY_ROWS, IMPORT_DROP_ZEROS, threads, &scratch, &q, error));
+    TRY(csr_transpose(&q, threads, &scratch, &mirror, error));
+    return join_triangles(&q, &mirror, given, threads, owner, out, fault, error);
 }
 
 static int32_t place_in(const int32_t *place, int32_t line)

@@ -2,6 +2,7 @@
 #include "solver/pagerank/graph.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/text/matrix_market_read.h"
 #include "solver/pagerank/edge_columns.h"
 
@@ -196,25 +197,18 @@ cantle_status cantle_graph_read_as(const char *path, unsigned flags, const char 
         return FAIL(error, CANTLE_BAD_INPUT, "this release does not know the flags %u", flags);
     if ((flags & HEADER_FLAGS) == HEADER_FLAGS || (flags & ID_FLAGS) == ID_FLAGS)
         return FAIL(error, CANTLE_BAD_INPUT, "the flags %u contradict each other", flags);
-    graph_draft *graph = malloc(sizeof *graph);
+    graph_draft *graph = NEW(graph_draft, .flags = flags);
     if (!graph)
         return OUT_OF_MEMORY(error, "the graph");
-    *graph = (graph_draft){.flags = flags, .names = {.owner = &graph->memory}};
-    pool scratch = {0};
-    cantle_status status = keep_marks(graph, comment, error);
-    if (status == CANTLE_OK) {
-        table in = {.marks = graph->marks};
-        status = table_open(&in, path, options, error);
-        if (status == CANTLE_OK)
-            status = read_file(&in, columns, &scratch, graph);
-        text_close(&in.text);
-    }
-    pool_release(&scratch);
-    if (status == CANTLE_OK)
-        *out = &graph->shown;
-    else
-        cantle_graph_destroy(&graph->shown);
-    return status;
+    OWNED(cantle_graph) shown = &graph->shown;
+    graph->names.owner = &graph->memory;
+    TRY(keep_marks(graph, comment, error));
+    SCOPED_TABLE in = {.marks = graph->marks};
+    TRY(table_open(&in, path, options, error));
+    SCRATCH_POOL(scratch);
+    TRY(read_file(&in, columns, &scratch, graph));
+    *out = HAND_OVER(shown);
+    return CANTLE_OK;
 }
 
 cantle_status cantle_graph_read(const char *path, unsigned flags, const cantle_options *options, cantle_graph **out,

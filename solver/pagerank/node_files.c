@@ -55,13 +55,11 @@ cantle_status cantle_graph_read_labels(cantle_graph *graph, const char *path, co
     const char **labels = POOL_ZEROS(&draft->memory, const char *, graph->edges.rows);
     if (!labels)
         return OUT_OF_MEMORY(error, "the labels");
-    table in = {.holds_text = true, .ends_in_text = true};
-    cantle_status status = open_node_file(&in, graph, path, options, error);
-    if (status == CANTLE_OK)
-        status = take_labels(&in, draft, labels);
-    text_close(&in.text);
-    *out = status == CANTLE_OK ? labels : NULL;
-    return status;
+    SCOPED_TABLE in = {.holds_text = true, .ends_in_text = true};
+    TRY(open_node_file(&in, graph, path, options, error));
+    TRY(take_labels(&in, draft, labels));
+    *out = labels;
+    return CANTLE_OK;
 }
 
 /* A line that is one of the graph's ids is one field, whatever it holds. */
@@ -118,10 +116,7 @@ cantle_status cantle_graph_read_weights(const cantle_graph *graph, const char *p
     if (!graph || !weights)
         return FAIL(error, CANTLE_BAD_INPUT, "the graph or the array of weights is NULL");
     memset(weights, 0, (size_t)graph->edges.rows * sizeof *weights);
-    table in = {0};
-    cantle_status status = open_node_file(&in, graph, path, options, error);
-    if (status == CANTLE_OK)
-        status = take_weights(&in, graph, weights);
-    text_close(&in.text);
-    return status;
+    SCOPED_TABLE in = {0};
+    TRY(open_node_file(&in, graph, path, options, error));
+    return take_weights(&in, graph, weights);
 }

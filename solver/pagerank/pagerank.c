@@ -3,6 +3,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "core/base/parallel.h"
 #include "core/matrix/choice.h"
 #include "solver/pagerank/kernels/list.h"
@@ -69,16 +70,17 @@ static bool store_ones(csr *a, pool *owner)
     return a->value;
 }
 
-static cantle_status set_up(cantle_pagerank *p, const cantle_sparse *edges, pool *scratch, cantle_error *error)
+static cantle_status set_up(cantle_pagerank *p, const cantle_sparse *edges, cantle_error *error)
 {
+    SCRATCH_POOL(scratch);
     cantle_type precision = CANTLE_FP64;
     links graph;
     TRY(device_precision(p->device, p->options.precision, &precision, error));
-    TRY(links_build(edges, p->device->threads, &p->host, scratch, &graph, error));
+    TRY(links_build(edges, p->device->threads, &p->host, &scratch, &graph, error));
     p->order = graph.order;
     p->scores = POOL_ARRAY(&p->host, double, edges->rows);
     if (!p->scores ||
-        (p->options.spmv == SPMV_VENDOR && !graph.in_edges.value && !store_ones(&graph.in_edges, scratch)))
+        (p->options.spmv == SPMV_VENDOR && !graph.in_edges.value && !store_ones(&graph.in_edges, &scratch)))
         return OUT_OF_MEMORY(error, "a graph");
     TRY(load_graph(p, &graph, precision, error));
     p->recorded_steps =
@@ -100,18 +102,12 @@ cantle_status cantle_pagerank_create(cantle_device *device, const cantle_sparse 
     *out = NULL;
     if (!device)
         return FAIL(error, CANTLE_BAD_INPUT, "the device is NULL");
-    cantle_pagerank *p = malloc(sizeof *p);
+    OWNED(cantle_pagerank) p = NEW(cantle_pagerank, device, options_or_defaults(options), .memory = {.device = device});
     if (!p)
         return OUT_OF_MEMORY(error, "a graph");
-    *p = (cantle_pagerank){.device = device, .options = options_or_defaults(options), .memory = {.device = device}};
-    pool scratch = {0};
-    cantle_status status = set_up(p, edges, &scratch, error);
-    pool_release(&scratch);
-    if (status == CANTLE_OK)
-        *out = p;
-    else
-        cantle_pagerank_destroy(p);
-    return status;
+    TRY(set_up(p, edges, error));
+    *out = HAND_OVER(p);
+    return CANTLE_OK;
 }
 
 void cantle_pagerank_destroy(cantle_pagerank *ranker)

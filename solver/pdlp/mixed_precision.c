@@ -53,14 +53,13 @@ static void load_shifted(pdhg *p, side_id id, double *product, void *room)
 
 cantle_status load_around_origin(pdhg *p, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     int64_t longest = max_int(p->lp.rows, p->lp.cols);
     double *product = POOL_ARRAY(&scratch, double, 2 * longest);
     if (!product)
         return OUT_OF_MEMORY(error, "mixed precision");
     for (side_id side = 0; side < SIDE_COUNT; side++)
         load_shifted(p, side, product, product + longest);
-    pool_release(&scratch);
     double objective = cantle_group_rank(p->a.group) ? 0 : p->lp.offset;
     for (int32_t j = 0; j < p->lp.cols; j++)
         objective += p->lp.cost[j] * p->origin.point.x[j];

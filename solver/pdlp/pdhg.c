@@ -150,16 +150,13 @@ cantle_status pdhg_create(cantle_device *device, const lp_problem *lp, const met
                           cantle_error *error)
 {
     static const method_ops ops = {advance, state, seek_rays, read_one};
-    pdhg *p = malloc(sizeof *p);
+    OWNED(pdhg) p = NEW(pdhg, {&ops, device, *settings}, .memory = {.device = device, .stop = settings->set_up});
     if (!p)
         return OUT_OF_MEMORY(error, "a solver");
-    *p = (pdhg){{&ops, device, *settings}, {.device = device, .stop = settings->set_up}, .v.a = &p->a};
-    cantle_status status = build(p, lp, error);
-    if (status == CANTLE_OK)
-        *out = p;
-    else
-        pdhg_destroy(p);
-    return status;
+    p->v.a = &p->a;
+    TRY(build(p, lp, error));
+    *out = HAND_OVER(p);
+    return CANTLE_OK;
 }
 
 void pdhg_destroy(pdhg *p)

@@ -2,6 +2,7 @@
 #ifndef CANTLE_SOLVER_PDLP_PDHG_H
 #define CANTLE_SOLVER_PDLP_PDHG_H
 
+#include "core/base/owned.h"
 #include "core/operator/operator.h"
 #include "solver/pdlp/controller.h"
 
@@ -11,6 +12,7 @@ typedef struct pdhg pdhg;
 cantle_status pdhg_create(cantle_device *device, const lp_problem *lp, const method_settings *settings, pdhg **out,
                           cantle_error *error);
 void pdhg_destroy(pdhg *p);
+OWNABLE(pdhg, pdhg_destroy)
 cantle_status pdhg_scale(pdhg *p, cantle_error *error);
 
 /* In place of pdhg_scale, for a submatrix of `whole`: its lines take the factors and the motion that they have there.

@@ -1,5 +1,6 @@
 /* Irreducible infeasible subsystems. A solve with no costs gives a ray, by whichever method suits the LP. The rows that
  * it uses are already infeasible, and the simplex method's ray on them alone is irreducible. */
+#include "core/base/owned.h"
 #include "core/base/random.h"
 #include "solver/driver/vertex/budgets.h"
 #include "solver/lp/edit.h"
@@ -11,7 +12,7 @@
 enum { MOST_TRIES = 100, SEARCH_WORK = 100000000 };
 
 typedef struct {
-    cantle_iis iis;
+    cantle_iis iis; /* first, so that the two share an address */
     cantle_model *model;
     uint8_t *sides[SIDE_COUNT];
     pool memory;
@@ -47,17 +48,16 @@ typedef struct {
 
 static cantle_status seek_conflict(search *s, int64_t work, simplex_outcome *outcome, cantle_error *error)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     lp_problem lp = *s->whole;
     keep_members(s->whole, ROWS, s->usable[ROWS], &scratch, &lp.row_lower, &lp.row_upper);
     keep_members(s->whole, COLUMNS, s->usable[COLUMNS], &scratch, &lp.col_lower, &lp.col_upper);
-    cantle_status status = scratch.failed ? OUT_OF_MEMORY(error, "a subsystem") : CANTLE_OK;
-    if (status == CANTLE_OK && s->engine)
+    if (scratch.failed)
+        return OUT_OF_MEMORY(error, "a subsystem");
+    if (s->engine)
         simplex_update(s->engine, &lp);
-    else if (status == CANTLE_OK)
-        status = simplex_create(&lp, &s->engine, error);
-    pool_release(&scratch);
-    TRY(status);
+    else
+        TRY(simplex_create(&lp, &s->engine, error));
     simplex_limits limits = limits_for_vertex(s->clock, work);
     return simplex_run(s->engine, &limits, outcome, error);
 }
@@ -196,7 +196,7 @@ static cantle_status find_iis(cantle_solver *solver, owned_iis *owned, pool *scr
         return OUT_OF_MEMORY(error, "a subsystem");
     solve_limits clock;
     begin_limits(&clock, solver);
-    cantle_result *result = NULL;
+    OWNED(cantle_result) result = NULL;
     TRY(cantle_solver_set_costs(solver, no_costs, error));
     TRY(cantle_solver_run(solver, &result, error));
     owned->iis = (cantle_iis){result->outcome,       lp->rows, lp->cols,           owned->sides[ROWS],
@@ -205,7 +205,6 @@ static cantle_status find_iis(cantle_solver *solver, owned_iis *owned, pool *scr
     search s = {lp, &clock, .owned = owned};
     cantle_status status = result->dual_ray ? narrow_down(&s, result->dual_ray, scratch, error) : CANTLE_OK;
     simplex_destroy(s.engine);
-    cantle_result_destroy(result);
     TRY(status);
     return owned->iis.outcome == CANTLE_PRIMAL_INFEASIBLE ? make_model(solver, owned, scratch, error) : CANTLE_OK;
 }
@@ -217,27 +216,19 @@ cantle_status cantle_find_iis(cantle_model *model, const cantle_options *options
     if (local.group)
         return FAIL(error, CANTLE_UNSUPPORTED, "the search for a subsystem runs in one process");
     local.checkpoint = NULL;
-    owned_iis *owned = calloc(1, sizeof *owned);
-    if (!owned)
+    OWNED(cantle_iis) iis = (cantle_iis *)NEW(owned_iis, 0);
+    if (!iis)
         return OUT_OF_MEMORY(error, "a subsystem");
-    cantle_solver *solver = NULL;
-    pool scratch = {0};
-    cantle_status status = cantle_solver_create(&local, &solver, error);
-    cantle_model *linear = NULL; /* the objective has no part in a conflict */
-    if (status == CANTLE_OK && model)
-        status = cantle_model_with_quadratic(model, NULL, CANTLE_BOTH_TRIANGLES, &linear, error);
-    if (status == CANTLE_OK)
-        status = cantle_solver_set_model(solver, linear, error);
-    cantle_model_destroy(linear);
-    if (status == CANTLE_OK)
-        status = find_iis(solver, owned, &scratch, error);
-    pool_release(&scratch);
-    cantle_solver_destroy(solver);
-    if (status == CANTLE_OK)
-        *out = &owned->iis;
-    else
-        cantle_iis_destroy(&owned->iis);
-    return status;
+    OWNED(cantle_solver) solver = NULL;
+    TRY(cantle_solver_create(&local, &solver, error));
+    OWNED(cantle_model) linear = NULL; /* the objective has no part in a conflict */
+    if (model)
+        TRY(cantle_model_with_quadratic(model, NULL, CANTLE_BOTH_TRIANGLES, &linear, error));
+    TRY(cantle_solver_set_model(solver, linear, error));
+    SCRATCH_POOL(scratch);
+    TRY(find_iis(solver, (owned_iis *)iis, &scratch, error));
+    *out = HAND_OVER(iis);
+    return CANTLE_OK;
 }
 
 void cantle_iis_destroy(cantle_iis *iis)

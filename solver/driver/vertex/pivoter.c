@@ -153,23 +153,21 @@ void pivoter_take_turn(pivoter *p, int64_t work)
             p->state = PIVOTS_TOO_MUCH_FILL;
         if (outcome == SIMPLEX_OUT_OF_WORK || outcome == SIMPLEX_STOPPED || outcome == SIMPLEX_TOO_MUCH_FILL)
             return;
-        pool scratch = {0};
+        SCRATCH_POOL(scratch);
         offer_verdict(p, outcome, &scratch);
         p->state = scratch.failed || p->answer->memory.failed ? PIVOTS_OUT_OF_MEMORY : p->state;
-        pool_release(&scratch);
         work = max_int(work - (p->work - before), SECOND_CROSSOVER * simplex_least_work(p->answer->lp));
     }
 }
 
 void pivoter_offer_progress(pivoter *p)
 {
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     lp_point point;
     if (p->state == PIVOTS_UNFINISHED && point_allocate(&scratch, chain_inner(&p->chain), &point)) {
         simplex_read_point(engine_of(p), &point);
         offer_point(p->answer, &p->chain, &point);
     }
-    pool_release(&scratch);
 }
 
 void pivoter_release(pivoter *p)

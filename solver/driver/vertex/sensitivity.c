@@ -1,6 +1,8 @@
 /* Ranging for the caller. */
 #include "solver/driver/vertex/budgets.h"
 
+#include "core/base/owned.h"
+
 #include <stdlib.h>
 
 enum { LINES_BETWEEN_POLLS = 64 };
@@ -75,23 +77,16 @@ cantle_status cantle_find_ranging(cantle_model *model, const uint8_t *col_basis,
     *out = NULL;
     cantle_options local = options_or_defaults(options);
     local.group = NULL;
-    cantle_solver *solver = NULL;
-    owned_ranging *owned = calloc(1, sizeof *owned);
-    if (!owned)
+    OWNED(cantle_ranging) ranging = (cantle_ranging *)NEW(owned_ranging, 0);
+    if (!ranging)
         return OUT_OF_MEMORY(error, "the ranges");
-    cantle_status status = cantle_solver_create(&local, &solver, error);
-    if (status == CANTLE_OK)
-        status = cantle_solver_set_model(solver, model, error);
-    if (status == CANTLE_OK)
-        status = cantle_solver_set_basis(solver, col_basis, row_basis, error);
-    if (status == CANTLE_OK)
-        status = find_ranging(solver, owned, error);
-    cantle_solver_destroy(solver);
-    if (status == CANTLE_OK)
-        *out = &owned->ranging;
-    else
-        cantle_ranging_destroy(&owned->ranging);
-    return status;
+    OWNED(cantle_solver) solver = NULL;
+    TRY(cantle_solver_create(&local, &solver, error));
+    TRY(cantle_solver_set_model(solver, model, error));
+    TRY(cantle_solver_set_basis(solver, col_basis, row_basis, error));
+    TRY(find_ranging(solver, (owned_ranging *)ranging, error));
+    *out = HAND_OVER(ranging);
+    return CANTLE_OK;
 }
 
 void cantle_ranging_destroy(cantle_ranging *ranging)

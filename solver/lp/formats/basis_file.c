@@ -187,7 +187,6 @@ static cantle_status read_records(basis_reader *r)
 
 static bool is_basis_file(span folder, span file)
 {
-    (void)folder;
     return span_ends_with(file, ".bas");
 }
 
@@ -276,7 +275,7 @@ cantle_status cantle_basis_write(const cantle_model *model, const uint8_t *col_b
                     basics, rows);
     text_writer out;
     TRY(writer_open(&out, path, options, error));
-    pool scratch = {0};
+    SCRATCH_POOL(scratch);
     written_names names;
     cantle_status status = choose_written_names(&model->lp, &mps_name_rules, &out, &scratch, &names);
     if (status == CANTLE_OK && span_ends_with((span){path, length_without_compression(path)}, ".highs.bas")) {
@@ -285,6 +284,5 @@ cantle_status cantle_basis_write(const cantle_model *model, const uint8_t *col_b
     } else if (status == CANTLE_OK) {
         write_records(&out, model, names, col_basis, row_basis);
     }
-    pool_release(&scratch);
     return writer_close(&out, status);
 }

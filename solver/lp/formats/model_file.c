@@ -2,11 +2,11 @@
 #include "solver/lp/formats/formats.h"
 
 #include "core/base/error.h"
+#include "core/base/owned.h"
 #include "solver/lp/formats/lp_lexer.h"
 
 static bool is_model_file(span folder, span file)
 {
-    (void)folder;
     return span_ends_with(file, ".mps") || span_ends_with(file, ".qps") || span_ends_with(file, ".lp");
 }
 
@@ -17,19 +17,14 @@ static cantle_status read_model(text_input input, const cantle_options *options,
     if (!out)
         return FAIL(error, CANTLE_BAD_INPUT, "the place for the model is NULL");
     *out = NULL;
-    cantle_model *model = model_allocate();
+    OWNED(cantle_model) model = model_allocate();
     if (!model)
         return OUT_OF_MEMORY(error, "the model");
-    text_reader text;
-    cantle_status status = text_open(&text, input, &choice, options, error);
-    if (status == CANTLE_OK)
-        status = (lp_recognises(text_head(&text)) ? lp_read : mps_read)(&text, model);
-    text_close(&text);
-    if (status == CANTLE_OK)
-        *out = model;
-    else
-        cantle_model_destroy(model);
-    return status;
+    SCOPED_READER(text);
+    TRY(text_open(&text, input, &choice, options, error));
+    TRY((lp_recognises(text_head(&text)) ? lp_read : mps_read)(&text, model));
+    *out = HAND_OVER(model);
+    return CANTLE_OK;
 }
 
 cantle_status cantle_model_read(const char *path, const cantle_options *options, cantle_model **out,
@@ -55,8 +50,6 @@ cantle_status cantle_model_write(const cantle_model *model, const char *path, co
                     "%s: the name must end in .mps or .lp, and after that perhaps .gz, .bz2, .xz or .zst", path);
     text_writer out;
     TRY(writer_open(&out, path, options, error));
-    pool scratch = {0};
-    cantle_status status = (span_ends_with(plain, ".lp") ? lp_write : mps_write)(&out, model, &scratch);
-    pool_release(&scratch);
-    return writer_close(&out, status);
+    SCRATCH_POOL(scratch);
+    return writer_close(&out, (span_ends_with(plain, ".lp") ? lp_write : mps_write)(&out, model, &scratch));
 }

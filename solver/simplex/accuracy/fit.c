@@ -93,7 +93,7 @@ static bool fit(simplex *s, const ray_fit *f, double sign, double *line_value)
 
 bool fit_ray(simplex *s, csr lines, double sign, double *line_value, double *ray)
 {
-    pool memory = {0};
+    SCRATCH_POOL(memory);
     ray_fit f = {&lines,
                  ray,
                  POOL_ARRAY(&memory, double, lines.rows),
@@ -102,7 +102,5 @@ bool fit_ray(simplex *s, csr lines, double sign, double *line_value, double *ray
                  POOL_ZEROS(&memory, double, lines.cols),
                  POOL_ZEROS(&memory, double, lines.cols),
                  POOL_ARRAY(&memory, double, lines.cols)};
-    bool fitted = memory.failed ? halt_for(&s->meter, HALTED_BY_MEMORY) : fit(s, &f, sign, line_value);
-    pool_release(&memory);
-    return fitted;
+    return memory.failed ? halt_for(&s->meter, HALTED_BY_MEMORY) : fit(s, &f, sign, line_value);
 }
