@@ -75,8 +75,6 @@ static cantle_status run_bench_growth(invocation *call, cantle_error *error)
 const command bench_growth_command = {
     .name = "bench growth",
     .operands = "NONZEROS...",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
     .summary = "Solve a generated LP at each size, and report time and device memory.",
     .example = "3e7 3e8 --backend cuda",
     .options = TAKES_SOLVER_OPTIONS,

@@ -150,8 +150,6 @@ static cantle_status run_bench_resolve(invocation *call, cantle_error *error)
 const command bench_resolve_command = {
     .name = "bench resolve",
     .operands = "FILE...",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
     .summary = "Time a re-solve after a 1% change of costs or right-hand sides, beside a cold solve.",
     .example = "models/*.mps --reusable on --time-limit 30",
     .options = TAKES_SOLVER_OPTIONS,

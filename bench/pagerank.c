@@ -237,7 +237,6 @@ static const flag bench_pagerank_flags[] = {GRAPH_FLAGS, {0}};
 const command bench_pagerank_command = {
     .name = "bench pagerank",
     .operands = "[GRAPH...]",
-    .most_operands = INT_MAX,
     .summary = "Check PageRank on test graphs and yours, and time an iteration.",
     .example = "citations.csv power-law:8M:16",
     .options = TAKES_DEVICE_OPTIONS,

@@ -169,8 +169,6 @@ static cantle_status run_bench_spmm(invocation *call, cantle_error *error)
 const command bench_spmv_command = {
     .name = "bench spmv",
     .operands = "FILE...",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
     .summary = "Check and time each variant of y = Ax on matrices, LPs or generators.",
     .example = "mine.mtx model.mps stencil:4M:7 random:1M:16 power-law:2M:16 long-rows:2k:10k",
     .options = TAKES_DEVICE_OPTIONS,
@@ -185,8 +183,6 @@ static const flag bench_spmm_flags[] = {
 const command bench_spmm_command = {
     .name = "bench spmm",
     .operands = "FILE...",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
     .summary = "Check and time the product with a dense block.",
     .example = "mine.mtx stencil:1M:27 --columns 8,32,128",
     .options = TAKES_DEVICE_OPTIONS,

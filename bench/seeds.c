@@ -1,8 +1,8 @@
 /* Choosing the seeds of an ordering on the host: incrementally, and with a search restarted for each. */
-#include "core/ordering/seeds.h"
 #include "bench/commands.h"
 #include "bench/solve_bench.h"
 #include "cli/common/console.h"
+#include "core/ordering/ordering.h"
 #include "selftest/serial_solves.h"
 
 #include <inttypes.h>
@@ -73,8 +73,6 @@ static const flag bench_seeds_flags[] = {
 const command bench_seeds_command = {
     .name = "bench seeds",
     .operands = "FILE...",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
     .summary = "Check and time the choice of an ordering's seeds in each pattern, on one thread of the host.",
     .example = "stencil:38k:15 --seeds 8,128",
     .flags = bench_seeds_flags,

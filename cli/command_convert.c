@@ -44,8 +44,6 @@ static cantle_status run_convert(invocation *call, cantle_error *error)
 const command convert_command = {
     .name = "convert",
     .operands = "IN OUT",
-    .least_operands = 2,
-    .most_operands = 2,
     .summary = "Write a model or a matrix in the format that the extension of OUT names.",
     .example = "model.mps.gz model.lp",
     .options = TAKES_THREADS,

@@ -153,8 +153,6 @@ static cantle_status run_info(invocation *call, cantle_error *error)
 const command info_command = {
     .name = "info",
     .operands = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Describe a model or a matrix: size, row lengths, magnitudes, bounds.",
     .example = "model.mps",
     .options = TAKES_THREADS,

@@ -167,8 +167,6 @@ static const flag linsolve_flags[] = {
 const command linsolve_command = {
     .name = "linsolve",
     .operands = "MATRIX",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Solve a square system Ax = b with a preconditioned Krylov method.",
     .example = "a.mtx --rhs b.mtx --block 5 --fill 1 --rcm-seeds 32 --solution x.mtx",
     .options = TAKES_DEVICE_OPTIONS,

@@ -9,7 +9,6 @@
 #include "core/base/owned.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 enum { FIXED_COUNT = 500 };
@@ -155,8 +154,6 @@ static const flag pagerank_flags[] = {
 const command pagerank_command = {
     .name = "pagerank",
     .operands = "GRAPH",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Rank the nodes of an edge list or a Matrix Market file.",
     .example = "citations.csv --labels titles.tsv --top 10 --output scores.tsv",
     .options = TAKES_DEVICE_OPTIONS,

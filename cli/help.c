@@ -1,5 +1,3 @@
-#include "cli/help.h"
-
 #include "cli/commands.h"
 
 #include <stdio.h>

@@ -1,11 +1,9 @@
 #include "bench/commands.h"
-#include "cli/ampl/protocol.h"
 #include "cli/commands.h"
+#include "cli/common/command.h"
 #include "cli/common/console.h"
 #include "cli/common/json.h"
-#include "cli/common/suggest.h"
 #include "cli/heap.h"
-#include "cli/help.h"
 #include "cli/ranks.h"
 
 #include <signal.h>

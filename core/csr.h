@@ -60,4 +60,9 @@ cantle_status check_range(double value, cantle_type precision, int64_t row, cant
 /* The same for every entry. */
 cantle_status csr_check_range(const csr *a, cantle_type precision, cantle_error *error);
 
+/* csr_tidy.c. Sorting the rows of a host matrix and summing its repeated entries, in place. */
+/* Sums run in the order stored, and one that overflows is refused. `repeats` receives how many entries were added
+ * to an earlier one. */
+cantle_status csr_tidy(csr *a, bool drop_zeros, int threads, int64_t *repeats, cantle_error *error);
+
 #endif

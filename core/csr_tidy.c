@@ -1,4 +1,4 @@
-#include "core/csr_tidy.h"
+#include "core/csr.h"
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"

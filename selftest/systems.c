@@ -1,7 +1,7 @@
 #include "selftest/systems.h"
 
 #include "core/base/random.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
 
 static int64_t list_columns(const system_recipe *recipe, int32_t row, uint64_t *state, int32_t *index)
 {

@@ -1,4 +1,4 @@
-#include "cli/ampl/protocol.h"
+#include "cli/commands.h"
 
 #include "cli/ampl/stub.h"
 #include "cli/common/console.h"

@@ -1,7 +1,6 @@
 /* Turns a command's words into its flags, its operands and the library's options. */
 #include "cli/common/command.h"
 #include "cli/common/console.h"
-#include "cli/common/suggest.h"
 
 #include <assert.h>
 #include <getopt.h>
@@ -152,12 +151,15 @@ static cantle_status read_words(int argc, char **argv, invocation *call, cantle_
 static cantle_status check_operands(const invocation *call, cantle_error *error)
 {
     const command *subject = call->command;
-    if (call->operand_count < subject->least_operands)
+    int words = *subject->operands != 0;
+    for (const char *at = subject->operands; *at; at++)
+        words += *at == ' ';
+    if (call->operand_count < words - (strchr(subject->operands, '[') != NULL))
         return FAIL(error, CANTLE_BAD_INPUT, "%s needs %s, as in `cantle %s %s`", subject->name, subject->operands,
                     subject->name, subject->example);
-    if (call->operand_count > subject->most_operands)
+    if (call->operand_count > words && !strstr(subject->operands, "..."))
         return FAIL(error, CANTLE_BAD_INPUT, "'%s' is one argument too many; see `cantle %s --help`",
-                    call->operands[subject->most_operands], subject->name);
+                    call->operands[words], subject->name);
     return CANTLE_OK;
 }
 

@@ -23,9 +23,8 @@ typedef struct {
 typedef struct invocation invocation;
 
 typedef struct {
-    const char *name; /* one word or two */
-    const char *operands;
-    int least_operands, most_operands;
+    const char *name;     /* one word or two */
+    const char *operands; /* a word for each; "[A]" may be left out, and "A..." repeated */
     const char *summary;
     const char *example; /* what follows the command's name */
     option_level options;
@@ -65,5 +64,14 @@ cantle_status flag_count(const invocation *call, const char *name, int64_t least
 
 /* Reads the flag `name`'s numbers between commas into a list that ends with a 0. Free it after a failure too. */
 cantle_status parse_counts(const char *name, const char *text, int64_t **out, cantle_error *error);
+
+/* suggest.c. Finding the name that a mistyped one stands for. */
+typedef struct {
+    const char *typed;
+    const char *best; /* NULL while no name is near enough */
+    int distance;
+} suggestion;
+
+void consider_name(suggestion *guess, const char *name);
 
 #endif

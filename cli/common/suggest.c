@@ -1,4 +1,4 @@
-#include "cli/common/suggest.h"
+#include "cli/common/command.h"
 
 #include "core/base/parallel.h"
 

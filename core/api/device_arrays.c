@@ -1,4 +1,4 @@
-#include "core/api/device_arrays.h"
+#include "core/api/handles.h"
 
 #include "core/base/error.h"
 #include "core/sparse_import.h"

@@ -2,6 +2,8 @@
 #ifndef CANTLE_CORE_API_HANDLES_H
 #define CANTLE_CORE_API_HANDLES_H
 
+#include "core/csr.h"
+#include "core/device/device.h"
 #include "core/matrix/choice.h"
 #include "core/matrix/spmm.h"
 #include <cantle/matrix.h>
@@ -20,7 +22,7 @@ struct cantle_matrix {
     matrix_origin origin;
     spmv_choice wanted;
     chosen_layout layout; /* in the caller's order of rows and columns */
-    csr entries;          /* read them with matrix_entries */
+    csr entries;          /* of borrowed arrays, the offsets at most */
     pool host;
     cantle_sparse borrowed;
 
@@ -39,10 +41,15 @@ cantle_status vector_check(const cantle_vector *vector, const char *role, const 
 
 bool buffers_overlap(const cantle_device *device, buffer a, buffer b);
 
-/* The matrix in host memory, with sorted rows and no repeats, to be read only. It is valid until `scratch` is released
- * or the matrix changes. Waits if the arrays are borrowed. */
-cantle_status matrix_entries(const cantle_matrix *a, pool *scratch, csr *out, cantle_error *error);
-
 void forget_dense_products(cantle_matrix *a);
+
+/* device_arrays.c. Reading a caller's sparse arrays that lie in device memory. These wait. */
+/* As sparse_import, by rows. */
+cantle_status import_from_device(cantle_device *device, const cantle_sparse *arrays, pool *owner, csr *out,
+                                 cantle_error *error);
+
+/* Checks the offsets of CSR arrays, and gives a matrix that has only those. */
+cantle_status import_offsets_from_device(cantle_device *device, const cantle_sparse *arrays, pool *owner, csr *out,
+                                         cantle_error *error);
 
 #endif

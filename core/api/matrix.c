@@ -1,5 +1,4 @@
 /* Making matrices and their transposes, and giving them new values. */
-#include "core/api/device_arrays.h"
 #include "core/api/handles.h"
 #include "core/base/error.h"
 #include "core/base/owned.h"
@@ -27,12 +26,6 @@ static cantle_status import_entries(const cantle_matrix *a, const cantle_sparse 
     if (a->origin == FROM_HOST)
         return sparse_import(arrays, IMPORT_BY_ROWS, IMPORT_KEEP_ZEROS, a->device->threads, owner, out, error);
     return import_from_device(a->device, arrays, owner, out, error);
-}
-
-cantle_status matrix_entries(const cantle_matrix *a, pool *scratch, csr *out, cantle_error *error)
-{
-    *out = a->entries;
-    return a->origin == BORROWED ? import_entries(a, &a->borrowed, scratch, out, error) : CANTLE_OK;
 }
 
 static cantle_status copy_arrays(cantle_matrix *a, const cantle_sparse *arrays, precision_choice wanted,
@@ -136,8 +129,9 @@ const cantle_matrix_info *cantle_matrix_describe(const cantle_matrix *a)
 static cantle_status transpose_entries(const cantle_matrix *a, pool *owner, csr *out, cantle_error *error)
 {
     SCRATCH_POOL(scratch);
-    csr entries;
-    TRY(matrix_entries(a, &scratch, &entries, error));
+    csr entries = a->entries;
+    if (a->origin == BORROWED)
+        TRY(import_entries(a, &a->borrowed, &scratch, &entries, error));
     return csr_transpose(&entries, a->device->threads, owner, out, error);
 }
 

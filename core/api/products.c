@@ -1,5 +1,4 @@
 /* A matrix's products with vectors and with dense blocks. */
-#include "core/api/device_arrays.h"
 #include "core/api/handles.h"
 #include "core/base/error.h"
 

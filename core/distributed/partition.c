@@ -2,7 +2,7 @@
  * side leads: it is cut in that order into runs of equal work. Each line of the other side follows its entries, or else
  * fills a gap. Both sides are tried as the leader, and then follow each other in turn for as long as that cuts the
  * traffic. No rank sees all the entries. */
-#include "core/distributed/partition.h"
+#include "core/distributed/share.h"
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"

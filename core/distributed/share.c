@@ -1,7 +1,6 @@
 #include "core/distributed/share.h"
 
 #include "core/base/error.h"
-#include "core/distributed/partition.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -59,4 +59,9 @@ typedef struct {
 cantle_status share_balance(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
                             pool *owner, balanced_matrix *out, cantle_error *error);
 
+/* partition.c. Which rank gets each row and each column. */
+/* Takes what share_balance takes. Collective. */
+cantle_status partition(cantle_group *group, const csr lines[SIDE_COUNT], const matrix_share *given, int threads,
+                        pool *owner, int32_t *ranks[SIDE_COUNT], cantle_error *error);
+
 #endif

@@ -1,7 +1,4 @@
-#include "core/ordering/graph.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "core/ordering/ordering.h"
 
 static void merge_row(const csr *a, const csr *b, int32_t row, csr *out)
 {

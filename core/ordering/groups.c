@@ -1,4 +1,4 @@
-#include "core/ordering/groups.h"
+#include "core/ordering/ordering.h"
 
 bool group_by_key(const int32_t *key, int32_t rows, pool *owner, row_groups *out)
 {

@@ -1,4 +1,4 @@
-#include "core/ordering/indices.h"
+#include "core/ordering/ordering.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

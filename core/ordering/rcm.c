@@ -1,8 +1,4 @@
-#include "core/ordering/rcm.h"
-
-#include "core/ordering/graph.h"
-#include "core/ordering/groups.h"
-#include "core/ordering/seeds.h"
+#include "core/ordering/ordering.h"
 
 /* Points in the order of their degrees and then their indices, and each one's rank in it. */
 typedef struct {

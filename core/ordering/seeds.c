@@ -1,6 +1,4 @@
-#include "core/ordering/seeds.h"
-
-#include "core/ordering/indices.h"
+#include "core/ordering/ordering.h"
 
 /* Searches only through the points that the new seed brings closer, and returns how many those are. */
 static int32_t add_seed(const seed_search *search, int32_t seed, int32_t *queue)

@@ -262,11 +262,6 @@ static void keep_farthest(const iterate *it, double record[SIDE_COUNT], const in
         }
 }
 
-double interior_least_work(const lp_problem *lp)
-{
-    return (double)USUAL_STEPS * PASSES_PER_STEP * (double)lp_size(lp);
-}
-
 static void run_steps(iterate *it, const lp_tolerances *tolerances, const interior_limits *limits,
                       interior_result *result)
 {
@@ -305,7 +300,7 @@ interior_result interior_solve(const lp_problem *lp, interior_start from, double
     interior_result result = {.ran_out_of_work = true, .error = INFINITY};
     iterate it = {.lp = lp};
     lp_scaling scaling;
-    if (!lp->cols || limits->work < interior_least_work(lp) ||
+    if (!lp->cols || limits->work < (double)USUAL_STEPS * PASSES_PER_STEP * (double)lp_size(lp) ||
         !newton_plan(lp, limits->work / (2 * USUAL_STEPS), owner, &it.system) || !load(&it, owner) ||
         !point_allocate(owner, lp, &result.best) || !point_allocate(owner, lp, &result.last) ||
         !point_allocate(owner, lp, &result.farthest) || !equilibrate(lp, 1, owner, &scaling))

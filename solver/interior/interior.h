@@ -28,9 +28,6 @@ typedef struct {
     lp_point last, farthest;
 } interior_result;
 
-/* The least that is worth offering it. */
-double interior_least_work(const lp_problem *lp);
-
 /* Goes on until the error is `wanted` or stops falling. The points lie in `owner`, and are useless if that fails. */
 interior_result interior_solve(const lp_problem *lp, interior_start from, double wanted, const interior_limits *limits,
                                pool *owner);

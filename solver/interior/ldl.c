@@ -1,8 +1,6 @@
 /* L is made row by row. The pattern of a row is the union of the paths from its entries up the elimination tree. */
 #include "solver/interior/ldl.h"
 
-#include "solver/interior/minimum_degree.h"
-
 #define FROZEN_PIVOT 1e100
 
 enum { NONE = -1 };

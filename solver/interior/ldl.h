@@ -28,4 +28,9 @@ int32_t ldl_factor(const ldl *f, const double *added_diagonal, int32_t positive)
 /* In place. */
 void ldl_solve(const ldl *f, double *x);
 
+/* minimum_degree.c. An order of elimination that keeps a symmetric matrix's factor sparse. */
+/* `a` has both triangles, and its diagonal is ignored. order[k] becomes the line that goes k-th. False as soon as the
+ * squares of the factor's column lengths are sure to add up to more than `most_work`, or if `scratch` fails. */
+bool order_by_minimum_degree(const csr *a, double most_work, pool *scratch, int32_t *order);
+
 #endif

@@ -1,6 +1,6 @@
 /* Minimum degree on the quotient graph, with the approximate degrees of Amestoy, Davis and Duff. An eliminated node
  * becomes an element, which stands for the clique of its neighbours. */
-#include "solver/interior/minimum_degree.h"
+#include "solver/interior/ldl.h"
 
 #include "core/base/parallel.h"
 

@@ -3,10 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/owned.h"
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
 #include "core/sparse_import.h"
-#include "solver/linear/coupling.h"
-#include "solver/linear/square.h"
+#include "solver/linear/host_setup.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
-#include "solver/linear/coupling.h"
+#include "solver/linear/block_matrix.h"
 
 #include "core/base/error.h"
 #include "core/distributed/exchange.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
 
 #include <inttypes.h>
 

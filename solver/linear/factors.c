@@ -2,12 +2,10 @@
  * in all that goes to the device. */
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
-#include "solver/linear/coupling.h"
-#include "solver/linear/fill.h"
-#include "solver/linear/pivots.h"
+#include "core/ordering/ordering.h"
+#include "solver/linear/block_matrix.h"
+#include "solver/linear/host_setup.h"
 #include "solver/linear/preconditioner.h"
-#include "solver/linear/square.h"
 
 #include <math.h>
 

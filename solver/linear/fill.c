@@ -1,7 +1,6 @@
-#include "solver/linear/fill.h"
+#include "solver/linear/host_setup.h"
 
 #include "core/base/error.h"
-#include "core/ordering/graph.h"
 #include "solver/linear/heap.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* An entry costs minus the logarithm of its magnitude, and the scales' logarithms are the dual variables of that
  * assignment problem. */
-#include "solver/linear/matching.h"
+#include "solver/linear/host_setup.h"
 
 #include "solver/linear/heap.h"
 

@@ -1,9 +1,8 @@
-#include "solver/linear/pivots.h"
+#include "solver/linear/host_setup.h"
 
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
 #include "solver/linear/kernels/blocks.h"
-#include "solver/linear/matching.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define CANTLE_SOLVER_LINEAR_PRECONDITIONER_H
 
 #include "solver/linear/block_matrix.h"
-#include "solver/linear/threshold_lu.h"
+#include "solver/linear/host_setup.h"
 
 struct cantle_preconditioner {
     const cantle_block_matrix *a;

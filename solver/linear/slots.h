@@ -2,7 +2,7 @@
 #ifndef CANTLE_SOLVER_LINEAR_SLOTS_H
 #define CANTLE_SOLVER_LINEAR_SLOTS_H
 
-#include "core/ordering/groups.h"
+#include "core/ordering/ordering.h"
 #include "solver/linear/kernels/list.h"
 #include "solver/linear/schedule.h"
 

@@ -1,9 +1,8 @@
-#include "solver/linear/square.h"
+#include "solver/linear/host_setup.h"
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
-#include "core/ordering/rcm.h"
+#include "core/ordering/ordering.h"
 #include "core/sparse_import.h"
 #include <cantle/linear.h>
 

@@ -3,7 +3,7 @@
 #ifndef CANTLE_SOLVER_LINEAR_STEPS_H
 #define CANTLE_SOLVER_LINEAR_STEPS_H
 
-#include "core/ordering/groups.h"
+#include "core/ordering/ordering.h"
 #include "solver/linear/kernels/list.h"
 #include "solver/linear/schedule.h"
 

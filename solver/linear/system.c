@@ -2,9 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/base/owned.h"
-#include "solver/linear/pivots.h"
-#include "solver/linear/square.h"
-#include "solver/linear/system_parts.h"
+#include "solver/linear/block_matrix.h"
+#include "solver/linear/host_setup.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "solver/linear/system_parts.h"
+#include "solver/linear/block_matrix.h"
 
 #include "core/base/error.h"
 #include "core/sparse_import.h"

@@ -1,9 +1,7 @@
-#include "solver/linear/threshold_lu.h"
+#include "solver/linear/host_setup.h"
 
 #include "core/base/parallel.h"
 #include "solver/linear/heap.h"
-#include "solver/linear/matching.h"
-#include "solver/linear/square.h"
 
 #include <float.h>
 #include <math.h>

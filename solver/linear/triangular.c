@@ -1,9 +1,9 @@
 #include "core/base/error.h"
 #include "core/base/owned.h"
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
+#include "solver/linear/host_setup.h"
 #include "solver/linear/slots.h"
-#include "solver/linear/square.h"
 #include <cantle/triangular.h>
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/ordering/graph.h"
+#include "core/ordering/ordering.h"
 #include "core/sparse_import.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "solver/pagerank/edge_columns.h"
+#include "solver/pagerank/graph.h"
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"

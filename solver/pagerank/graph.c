@@ -4,7 +4,6 @@
 #include "core/base/error.h"
 #include "core/base/owned.h"
 #include "core/text/matrix_market_read.h"
-#include "solver/pagerank/edge_columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -40,4 +40,12 @@ bool spell_whole_number(span id, char *room, span *out);
 /* The node with this id, or NAME_UNKNOWN. */
 int32_t graph_find_node(const cantle_graph *graph, span id);
 
+/* edge_columns.c. Where an edge list's columns are: as the caller says, or as its first line shows. */
+/* Takes the first line, and the second if that was a header, so that the current one is the first edge. `chosen` is the
+ * caller's list of columns or NULL; a third one makes the graph weighted. */
+cantle_status find_edge_columns(table *in, const char *chosen, graph_draft *graph, edge_columns *out);
+
+/* Whether it is one of the usual headings of a column of nodes. */
+bool is_heading(span word);
+
 #endif

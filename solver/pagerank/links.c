@@ -1,7 +1,6 @@
 #include "solver/pagerank/links.h"
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/sparse_import.h"
 
 #include <inttypes.h>

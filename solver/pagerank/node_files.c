@@ -1,6 +1,6 @@
 /* Files with a line for each of some nodes: labels, and weights. */
 #include "core/base/error.h"
-#include "solver/pagerank/edge_columns.h"
+#include "solver/pagerank/graph.h"
 
 #include <math.h>
 

@@ -2,8 +2,6 @@
 #include "solver/simplex/accuracy/accuracy.h"
 #include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/shifts.h"
-#include "solver/simplex/weights.h"
 
 /* A slot is chosen again if its weight proves to have been under this share of the truth. */
 #define TRUSTED_WEIGHT 0.25

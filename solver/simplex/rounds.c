@@ -1,14 +1,12 @@
 /* Each round takes the true costs and bounds, finds what the basis violates, and gives it to the method that mends
  * that. The rigour rises when a round finds nothing, and when the rounds do not end. */
-#include "solver/simplex/rounds.h"
+#include "solver/simplex/phases.h"
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "solver/simplex/accuracy/accuracy.h"
 #include "solver/simplex/crossover/crossover.h"
-#include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/shifts.h"
 
 enum { QUICK_ROUNDS = 6, PRECISE_ROUNDS = 20, MOST_ROUNDS = 60 };
 /* A phase that takes more steps is going round in rounding error. */

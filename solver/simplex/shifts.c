@@ -1,4 +1,4 @@
-#include "solver/simplex/shifts.h"
+#include "solver/simplex/phases.h"
 
 #include "core/base/random.h"
 #include "solver/simplex/pivoting.h"

@@ -1,7 +1,7 @@
 /* An unfinished run as plain numbers. A basis alone would lose the phase, its shifts and its weights, and short runs
  * from one basis to the next need never end. The factors are made anew. */
+#include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/rounds.h"
 
 enum {
     STAGE,

@@ -1,8 +1,7 @@
 /* Starting from no basis, from the caller's, and from the one in hand. */
 #include "solver/simplex/load.h"
+#include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/rounds.h"
-#include "solver/simplex/shifts.h"
 
 /* A basis that rests on a scaled bound beyond this could hide an infeasibility in the rounding of its values. */
 #define SWAMPING_BOUND 1e9

@@ -1,4 +1,4 @@
-#include "solver/simplex/weights.h"
+#include "solver/simplex/phases.h"
 
 #include "core/base/random.h"
 #include "solver/simplex/pivoting.h"

@@ -1,8 +1,6 @@
-#include "core/ordering/graph.h"
-#include "core/ordering/groups.h"
-#include "core/ordering/seeds.h"
+#include "core/ordering/ordering.h"
 #include "selftest/systems.h"
-#include "solver/linear/square.h"
+#include "solver/linear/host_setup.h"
 #include "tests/support/support.h"
 
 /* The path 3 - 1 - 0 - 2 - 4 with a leaf 5 on 0, the pair 6 - 7, and 8 alone. Each edge is given in one direction. */

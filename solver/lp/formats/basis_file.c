@@ -22,8 +22,7 @@ typedef struct {
 } basis_side;
 
 typedef struct {
-    text_reader text;
-    pool memory;
+    text_reader *text;
     basis_side cols, rows;
 } basis_reader;
 
@@ -55,15 +54,15 @@ static void prepare_side(basis_side *side, pool *owner, const char *const *writt
 
 static cantle_status prepare_reader(basis_reader *r, const cantle_lp *lp)
 {
-    text_writer silent = {.error = r->text.error};
+    text_writer silent = {.error = r->text->error};
     written_names names;
-    TRY(choose_written_names(lp, &mps_name_rules, &silent, &r->memory, &names));
+    TRY(choose_written_names(lp, &mps_name_rules, &silent, &r->text->memory, &names));
     r->cols = (basis_side){"column", lp->matrix.cols, lp->col_lower, .upper = lp->col_upper};
     r->rows = (basis_side){"row", lp->matrix.rows, lp->row_lower, .upper = lp->row_upper};
-    prepare_side(&r->cols, &r->memory, names.cols, lp->col_names);
-    prepare_side(&r->rows, &r->memory, names.rows, lp->row_names);
-    if (r->memory.failed)
-        return OUT_OF_MEMORY(r->text.error, "a basis");
+    prepare_side(&r->cols, &r->text->memory, names.cols, lp->col_names);
+    prepare_side(&r->rows, &r->text->memory, names.rows, lp->row_names);
+    if (r->text->memory.failed)
+        return OUT_OF_MEMORY(r->text->error, "a basis");
     for (int64_t col = 0; col < r->cols.count; col++)
         r->cols.status[col] = resting_status(&r->cols, col, false);
     return CANTLE_OK;
@@ -85,9 +84,9 @@ static cantle_status set_status(const basis_reader *r, const basis_side *side, s
 {
     int32_t line = names_find(&side->names, key_of(name));
     if (line == NAME_UNKNOWN)
-        return TEXT_FAIL(&r->text, "the model has no %s '%.*s'", side->kind, SHOWN(name));
+        return TEXT_FAIL(r->text, "the model has no %s '%.*s'", side->kind, SHOWN(name));
     if (side->is_listed[line])
-        return TEXT_FAIL(&r->text, "the %s '%.*s' is listed twice", side->kind, SHOWN(name));
+        return TEXT_FAIL(r->text, "the %s '%.*s' is listed twice", side->kind, SHOWN(name));
     side->is_listed[line] = true;
     side->status[line] = basic ? CANTLE_BASIC : resting_status(side, line, upper);
     return CANTLE_OK;
@@ -99,10 +98,10 @@ static cantle_status read_record(const basis_reader *r, span line, const span *f
     span code = fields[0];
     bool pairs = span_is(code, "XU") || span_is(code, "XL");
     if (!pairs && !span_is(code, "UL") && !span_is(code, "LL") && !span_is(code, "BS"))
-        return TEXT_FAIL(&r->text, "a line of an MPS basis file begins with XU, XL, UL, LL or BS, not '%.*s'",
+        return TEXT_FAIL(r->text, "a line of an MPS basis file begins with XU, XL, UL, LL or BS, not '%.*s'",
                          SHOWN(code));
     if (count < 2 + pairs)
-        return TEXT_FAIL(&r->text, "%.*s needs a column%s", SHOWN(code), pairs ? " and a row" : "");
+        return TEXT_FAIL(r->text, "%.*s needs a column%s", SHOWN(code), pairs ? " and a row" : "");
     span col = fixed_field(line, FIRST_FIELD), row = fixed_field(line, SECOND_FIELD);
     bool has_spaces = memchr(col.text, ' ', col.size) || (pairs && memchr(row.text, ' ', row.size));
     if (!has_spaces || !knows(&r->cols, col) || (pairs && !knows(&r->rows, row)))
@@ -142,18 +141,18 @@ static cantle_status read_highs_side(basis_reader *r, const basis_side *side, co
 {
     char count[1 + NUMBER_TEXT_BYTES] = "";
     format_count(side->count, count);
-    TRY(expect_word(&r->text, "#"));
-    TRY(expect_word(&r->text, heading));
-    TRY(expect_word(&r->text, count));
+    TRY(expect_word(r->text, "#"));
+    TRY(expect_word(r->text, heading));
+    TRY(expect_word(r->text, count));
     for (int32_t k = 0; k < side->count; k++) {
         span word;
-        TRY(next_word(&r->text, &word));
+        TRY(next_word(r->text, &word));
         int32_t line = has_names && knows(side, word) ? names_find(&side->names, key_of(word)) : k;
         if (has_names)
-            TRY(next_word(&r->text, &word));
+            TRY(next_word(r->text, &word));
         int status = *word.text - '0';
         if (word.size != 1 || status < 0 || status > HIGHS_NONBASIC)
-            return TEXT_FAIL(&r->text, "a status is a number from 0 to 4, not '%.*s'", SHOWN(word));
+            return TEXT_FAIL(r->text, "a status is a number from 0 to 4, not '%.*s'", SHOWN(word));
         side->status[line] = status == HIGHS_BASIC ? CANTLE_BASIC : resting_status(side, line, status == HIGHS_UPPER);
     }
     return CANTLE_OK;
@@ -161,9 +160,9 @@ static cantle_status read_highs_side(basis_reader *r, const basis_side *side, co
 
 static cantle_status read_highs(basis_reader *r, bool has_names)
 {
-    r->text.cut_at_blanks = true;
-    r->text.line++;
-    TRY(expect_word(&r->text, "Valid"));
+    r->text->cut_at_blanks = true;
+    r->text->line++;
+    TRY(expect_word(r->text, "Valid"));
     TRY(read_highs_side(r, &r->cols, "Columns", has_names));
     return read_highs_side(r, &r->rows, "Rows", has_names);
 }
@@ -172,11 +171,11 @@ static cantle_status read_records(basis_reader *r)
 {
     for (;;) {
         span line, fields[3] = {{0}};
-        TRY(text_next_line(&r->text, &line));
+        TRY(text_next_line(r->text, &line));
         if (!line.size)
-            return TEXT_FAIL(&r->text, "the file ends without ENDATA");
+            return TEXT_FAIL(r->text, "the file ends without ENDATA");
         int count = split_line(&(const char *){line.text}, fields, 3);
-        if (r->text.line == 1 && (span_is(fields[0], "HiGHS") || span_is(fields[0], "HiGHS_basis_file")))
+        if (r->text->line == 1 && (span_is(fields[0], "HiGHS") || span_is(fields[0], "HiGHS_basis_file")))
             return read_highs(r, !span_is(fields[1], "v1"));
         if (count && span_is(fields[0], "ENDATA"))
             return CANTLE_OK;
@@ -196,19 +195,14 @@ cantle_status cantle_basis_read(const cantle_model *model, const char *path, con
     static const member_choice choice = {is_basis_file, ".bas file"};
     if (!model || !path || !col_basis || !row_basis)
         return FAIL(error, CANTLE_BAD_INPUT, "cantle_basis_read needs a model, a path and room for the basis");
-    basis_reader r = {0};
-    cantle_status status = text_open(&r.text, (text_input){.path = path}, &choice, options, error);
-    if (status == CANTLE_OK)
-        status = prepare_reader(&r, &model->lp);
-    if (status == CANTLE_OK)
-        status = read_records(&r);
-    if (status == CANTLE_OK) {
-        memcpy(col_basis, r.cols.status, (size_t)r.cols.count);
-        memcpy(row_basis, r.rows.status, (size_t)r.rows.count);
-    }
-    text_close(&r.text);
-    pool_release(&r.memory);
-    return status;
+    SCOPED_READER(text);
+    TRY(text_open(&text, (text_input){.path = path}, &choice, options, error));
+    basis_reader r = {.text = &text};
+    TRY(prepare_reader(&r, &model->lp));
+    TRY(read_records(&r));
+    memcpy(col_basis, r.cols.status, (size_t)r.cols.count);
+    memcpy(row_basis, r.rows.status, (size_t)r.rows.count);
+    return CANTLE_OK;
 }
 
 static int64_t count_basics(const uint8_t *statuses, int64_t count)

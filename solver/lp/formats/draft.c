@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/csr_tidy.h"
+#include "core/csr.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,7 @@
 #ifndef CANTLE_SOLVER_LP_FORMATS_DRAFT_H
 #define CANTLE_SOLVER_LP_FORMATS_DRAFT_H
 
+#include "core/base/error.h"
 #include "core/sparse_import.h"
 #include "core/text/names.h"
 #include "core/text/reader.h"
@@ -67,11 +68,8 @@ static inline cantle_status draft_add_entry(model_draft *draft, int32_t line, in
     int32_t newest = (draft->order == IMPORT_BY_ROWS ? draft->rows.count : draft->cols.count) - 1;
     if (value == 0)
         return CANTLE_OK;
-    if (draft->nnz == draft->entry_capacity || (line != newest && !draft->line_of_entry)) {
-        cantle_status status = draft_make_room_for_entry(draft, line);
-        if (status != CANTLE_OK)
-            return status;
-    }
+    if (draft->nnz == draft->entry_capacity || (line != newest && !draft->line_of_entry))
+        TRY(draft_make_room_for_entry(draft, line));
     if (draft->line_of_entry)
         draft->line_of_entry[draft->nnz] = line;
     draft->index[draft->nnz] = index;
@@ -89,5 +87,19 @@ cantle_status draft_out_of_memory(const model_draft *draft);
 
 /* Completes the model. */
 cantle_status draft_finish(model_draft *draft);
+
+/* quadratic_draft.c. The entries of Q while a file is read. */
+/* Starts zeroed, which is for one triangle. */
+typedef struct {
+    cantle_triangles given;
+    int64_t count, capacity;
+    int32_t *row, *col;
+    double *value;
+    int64_t *line; /* of the file */
+} quadratic_draft;
+
+cantle_status quadratic_add(quadratic_draft *terms, model_draft *draft, int32_t row, int32_t col, double value);
+/* Gives the model its Q, after draft_finish. */
+cantle_status quadratic_finish(const quadratic_draft *terms, model_draft *draft);
 
 #endif

@@ -1,4 +1,4 @@
-#include "solver/lp/formats/lp_brackets.h"
+#include "solver/lp/formats/lp_reader.h"
 
 #include "core/base/error.h"
 

@@ -3,7 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/text/number.h"
-#include "solver/lp/formats/lp_pieces.h"
+#include "solver/lp/formats/lp_reader.h"
 
 #include <inttypes.h>
 

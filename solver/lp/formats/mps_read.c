@@ -3,9 +3,9 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "solver/lp/formats/draft.h"
 #include "solver/lp/formats/lp_names.h"
 #include "solver/lp/formats/mps_bulk.h"
-#include "solver/lp/formats/quadratic_draft.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "solver/lp/formats/quadratic_draft.h"
+#include "solver/lp/formats/draft.h"
 
 #include "core/base/error.h"
 

@@ -1,7 +1,7 @@
 #include "solver/simplex/accuracy/accuracy.h"
 
+#include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/rounds.h"
 
 #include <float.h>
 

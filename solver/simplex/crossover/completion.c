@@ -3,7 +3,6 @@
  * those variables' columns, make a matrix whose pivots are the exchanges. */
 #include "solver/simplex/crossover/crossover.h"
 
-#include "core/base/parallel.h"
 #include "solver/simplex/pivoting.h"
 
 enum {

@@ -3,9 +3,8 @@
 
 #include "solver/simplex/accuracy/accuracy.h"
 #include "solver/simplex/exponents.h"
+#include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/rounds.h"
-#include "solver/simplex/shifts.h"
 
 #include <float.h>
 

@@ -4,7 +4,6 @@
 
 #include "solver/simplex/phases.h"
 #include "solver/simplex/pivoting.h"
-#include "solver/simplex/shifts.h"
 
 static double basic_reduced_cost(const simplex *s, int32_t j)
 {

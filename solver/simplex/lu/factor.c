@@ -1,8 +1,6 @@
 /* From an elimination to the factors that solves use. */
 #include "solver/simplex/lu/lu.h"
 
-#include "core/base/parallel.h"
-
 enum { FEWEST_UPDATES = 200, ROWS_PER_UPDATE = 8 };
 
 void lu_create(lu_factors *f, pool *owner, work_meter *meter, const csr *columns)
