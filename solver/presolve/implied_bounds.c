@@ -45,8 +45,10 @@ static const step_type IMPLIED_BOUND = {sizeof(implied_bound), .undo_dual = undo
 void imply_bounds(workspace *w, int32_t row, entry column, interval limits)
 {
     interval inherited = narrow_column(w, row, column, limits);
-    if (isfinite(inherited.lower) || isfinite(inherited.upper))
-        record_step(w, &IMPLIED_BOUND, &(implied_bound){row, version_of(&w->rows, row), column, inherited});
+    if (contains(inherited, WHOLE_LINE))
+        return;
+    record_step(w, &IMPLIED_BOUND, &(implied_bound){row, version_of(&w->rows, row), column, inherited});
+    bitset_add(w->cols.altered, column.index);
 }
 
 /* Orders offers by how tight their bound is in fp32, then by row. Never 0. */

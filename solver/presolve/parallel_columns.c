@@ -66,6 +66,8 @@ static void merge_column(workspace *w, parallel_line removed, parallel_line kept
     record_step(w, &MERGED_COLUMN, &s);
     set_bounds(w, &w->cols, kept.line, interval_plus(s.kept_bounds, interval_times(s.removed_bounds, s.ratio)));
     bitset_add(w->cols.changed, kept.line);
+    bitset_add(w->cols.altered, kept.line);
+    bitset_add(w->cols.altered, removed.line);
     remove_column(w, removed.line, 0);
 }
 
@@ -100,6 +102,7 @@ static void fix_dominated(workspace *w, const parallel_line *group, int32_t size
                                   rises ? (interval){0, INFINITY} : (interval){-INFINITY, 0}};
             record_step(w, &DOMINATED_COLUMN, &s);
             fix_column(w, s.removed, retreat);
+            bitset_add(w->cols.altered, s.removed);
         }
     }
 }

@@ -36,6 +36,8 @@ static void merge_row(workspace *w, int32_t removed, int32_t kept, double ratio)
     interval inherited = narrow(w, &w->rows, kept, limits, shift_of(w, kept));
     record_step(w, &MERGED_ROW, &(merged_row){removed, kept, ratio, inherited});
     remove_row(w, removed);
+    if (!contains(inherited, WHOLE_LINE))
+        bitset_add(w->rows.altered, kept);
     touch_row(w, kept);
 }
 

@@ -46,12 +46,14 @@ static void project(const lp_problem *lp, const recovery *point)
 }
 
 /* The KKT test decides which of c - A'y is reduced cost and which is residual, so that both LPs are judged alike. Only
- * the first is handed on to rows: a distant bound would magnify the second in the dual objective. */
-static void price_point(presolve *p, const lp_point *point)
+ * the first is handed on to rows: a distant bound would magnify the second in the dual objective. Returns the costs'
+ * scale. */
+static double price_point(presolve *p, const lp_point *point)
 {
     lp_tolerances tolerances = {.tolerance = {DBL_EPSILON, DBL_EPSILON, DBL_EPSILON}};
     tolerances_set_scales(&p->original, NULL, p->work.threads, &tolerances);
     evaluate_kkt(&p->reduced.lp, &tolerances, point, p->prices, p->work.threads);
+    return tolerances.cost_scale;
 }
 
 static void price_ray(presolve *p, const double *y)
@@ -63,9 +65,9 @@ static void price_ray(presolve *p, const double *y)
 }
 
 /* From the reduced x and y and p->prices, recovers the vectors that `original` has room for. */
-static void recover(presolve *p, const double *x, const double *y, lp_point original, bool ray)
+static void recover(presolve *p, const double *x, const double *y, lp_point original, bool ray, double cost_scale)
 {
-    recovery to = {&p->work, original.x, original.y, p->scratch.x, ray};
+    recovery to = {&p->work, original.x, original.y, p->scratch.x, ray, cost_scale};
     if (to.x)
         spread(x, p->reduced.cols.position, p->original.cols, 0, p->work.threads, to.x);
     if (to.y)
@@ -78,15 +80,15 @@ static void recover(presolve *p, const double *x, const double *y, lp_point orig
 
 static void postsolve_point(void *self, const lp_point *reduced, const lp_point *original)
 {
-    price_point(self, reduced);
-    recover(self, reduced->x, reduced->y, *original, false);
+    double cost_scale = price_point(self, reduced);
+    recover(self, reduced->x, reduced->y, *original, false, cost_scale);
 }
 
 static void postsolve_ray(void *self, side_id side, const double *reduced, double *original)
 {
     if (side == ROWS)
         price_ray(self, reduced);
-    recover(self, reduced, reduced, side == ROWS ? (lp_point){NULL, original} : (lp_point){original, NULL}, true);
+    recover(self, reduced, reduced, side == ROWS ? (lp_point){NULL, original} : (lp_point){original, NULL}, true, 0);
 }
 
 static void presolve_point(void *self, const lp_point *original, const lp_point *reduced)

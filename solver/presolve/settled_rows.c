@@ -5,10 +5,18 @@
 #include "solver/presolve/screen.h"
 #include "solver/presolve/steps.h"
 
+/* Rounding in terms of up to so many times the costs' norm is under 1e-10 of it. */
+#define MODERATE_TERMS 1e6
+/* A sum that has a term so many times larger keeps no trace of the moderate ones. */
+#define SWAMPING 0x1p64
+
+enum { STEEP_BITS = 16 };
+
 /* A row that holds only with every column at a bound. */
 typedef struct {
     int32_t row;
-    double sign; /* of its multiplier */
+    bool harmless; /* see magnification.h */
+    double sign;   /* of its multiplier */
 } forcing_row;
 
 /* A ranged row that lost a bound which it could not cross. */
@@ -27,15 +35,45 @@ enum {
     UNSATISFIABLE
 };
 
-/* The least multiplier that gives every reduced cost the sign of its column's bound. */
+/* By how much a reduced cost must clear zero for rounding not to change its sign. */
+static double margin_for(const recovery *to, int32_t col)
+{
+    line entries = line_of(&to->w->cols, col);
+    double terms = 0;
+    for (int32_t k = 0; k < entries.length; k++)
+        terms += fabs(entries.value[k] * to->y[entries.index[k]]);
+    return terms > MODERATE_TERMS * to->cost_scale ? ROUNDING * terms : 0;
+}
+
+/* Whoever checks the answer sums c - A'y in an order of their own, and the last bit of a huge sum is far above any
+ * tolerance. So a multiplier that is not moderate swamps those that are, and has so few bits that its like add up
+ * exactly wherever the entries have few too. */
+static double steep_size(const recovery *to, line entries, double size)
+{
+    double moderate = MODERATE_TERMS * to->cost_scale, smallest = INFINITY, largest = 0;
+    for (int32_t k = 0; k < entries.length; k++) {
+        smallest = lesser(smallest, fabs(entries.value[k]));
+        largest = greater(largest, fabs(entries.value[k]));
+    }
+    if (size * largest <= moderate)
+        return size;
+    int exponent = 0;
+    double fraction = frexp(greater(size, SWAMPING * moderate / smallest), &exponent);
+    return ldexp(ceil(ldexp(fraction, STEEP_BITS)), exponent - STEEP_BITS);
+}
+
+/* The least multiplier that gives every reduced cost the sign of its column's bound, or more in a steep chain. */
 static void price_forcing_row(const void *step, const recovery *to)
 {
     const forcing_row *s = step;
     line entries = line_of(&to->w->rows, s->row);
+    bool steep = s->harmless && to->w->has_steep_chain && !to->ray;
     double size = 0;
-    for (int32_t k = 0; k < entries.length; k++)
-        size = greater(s->sign * to->r[entries.index[k]] / entries.value[k], size); /* passes over NaN */
-    to->y[s->row] = s->sign * size;
+    for (int32_t k = 0; k < entries.length; k++) {
+        double margin = steep ? margin_for(to, entries.index[k]) / fabs(entries.value[k]) : 0;
+        size = greater(s->sign * to->r[entries.index[k]] / entries.value[k] + margin, size); /* passes over NaN */
+    }
+    to->y[s->row] = s->sign * (steep ? steep_size(to, entries, size) : size);
     for (int32_t k = 0; k < entries.length; k++)
         to->r[entries.index[k]] -= entries.value[k] * to->y[s->row];
 }
@@ -72,11 +110,12 @@ static int judge_row(const workspace *w, int32_t row)
     return isfinite(bounds.lower) && isfinite(bounds.upper) ? idle : UNSETTLED;
 }
 
-static void force_row(workspace *w, int32_t row, double sign)
+void force_row(workspace *w, int32_t row, double sign)
 {
-    if (!may_bound_columns(w, row))
+    permission given = may_bound_columns(w, row, sign);
+    if (given == MAY_NOT_BOUND)
         return;
-    record_step(w, &FORCING_ROW, &(forcing_row){row, sign});
+    record_step(w, &FORCING_ROW, &(forcing_row){row, given == MAY_BOUND_HARMLESSLY, sign});
     remove_row(w, row);
     line entries = line_of(&w->rows, row);
     FOR_LIVE (k, entries, &w->cols) {

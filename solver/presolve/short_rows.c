@@ -72,23 +72,43 @@ static void redo(const void *step, workspace *w)
     remove_short_row(w, (int32_t)((const short_row *)step)->row);
 }
 
+/* Of the multiplier with which the row pins its column to zero, or 0. */
+static double pinning_sign(const workspace *w, int32_t row)
+{
+    return pins_to_zero(w, row, 1) ? 1 : pins_to_zero(w, row, -1) ? -1 : 0;
+}
+
+/* Only an end of the row that is tighter than the column's can get a multiplier. */
+static bool may_bound_column(workspace *w, int32_t row)
+{
+    entry only = first_entry(line_of(&w->rows, row), &w->cols);
+    interval term = interval_times(bounds_of(&w->cols, only.index), only.value);
+    return (w->rows.lower[row] <= term.lower || may_bound_columns(w, row, 1) != MAY_NOT_BOUND) &&
+           (w->rows.upper[row] >= term.upper || may_bound_columns(w, row, -1) != MAY_NOT_BOUND);
+}
+
 void remove_short_rows(workspace *w)
 {
     while (w->short_row_count > 0) {
         int32_t row = w->short_rows[--w->short_row_count];
         bitset_remove(w->stacked, row);
-        if (is_live(&w->rows, row) && w->rows.count[row] <= 1 && may_bound_columns(w, row))
+        if (!is_live(&w->rows, row) || w->rows.count[row] > 1)
+            continue;
+        double sign = w->rows.count[row] ? pinning_sign(w, row) : 0;
+        if (sign != 0)
+            force_row(w, row, sign);
+        else if (w->rows.count[row] == 0 || may_bound_column(w, row))
             remove_short_row(w, row);
     }
 }
 
-/* Leaves them in rows.found, and their columns in cols.found. Stacks the empty rows. */
+/* Leaves them in rows.found, and their columns in cols.found. Stacks the rows that are empty or pin to zero. */
 static int32_t find_singleton_rows(workspace *w)
 {
     const csr *a = w->rows.original;
     int32_t singletons = 0;
     for (int32_t row = 0; row < w->rows.size; row++) {
-        if (w->rows.count[row] == 0) {
+        if (w->rows.count[row] == 0 || (w->rows.count[row] == 1 && pinning_sign(w, row) != 0)) {
             touch_row(w, row);
         } else if (w->rows.count[row] == 1) {
             bitset_add(w->rows.found, row);
@@ -115,7 +135,10 @@ static bool absorb_rows(workspace *w, int32_t col)
         w->rows.verdict[row] = agree ? ends_of(intersect(&bounds, limits)) : 0;
         w->rows.count[row] = REMOVED;
         w->cols.count[col]--;
-        w->magnification[col]++;
+        if (w->rows.verdict[row] & GAVE_LOWER)
+            w->magnification[col][0] = 1;
+        if (w->rows.verdict[row] & GAVE_UPPER)
+            w->magnification[col][1] = 1;
     }
     set_bounds(w, &w->cols, col, bounds);
     return agree;

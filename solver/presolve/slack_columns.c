@@ -90,6 +90,7 @@ static void remove_slack(workspace *w, const slack_column *s)
 {
     record_step(w, &SLACK_COLUMN, s);
     remove_column(w, s->col, 0);
+    bitset_add(w->rows.altered, s->row);
     double price = w->cost[s->col] / s->coefficient;
     if (price != 0) {
         line entries = line_of(&w->rows, s->row);

@@ -14,6 +14,7 @@ typedef struct {
     double *x, *y;
     double *r; /* c - A'y less the dual residual, and NaN on the columns that are gone */
     bool ray;
+    double cost_scale; /* as in lp_tolerances; 0 for a ray */
 } recovery;
 
 /* Any of the functions may be NULL. There are at most MOST_STEP_TYPES. */

@@ -103,6 +103,7 @@ static void take_axis(workspace *w, axis *a, int32_t size)
     a->alive = take_bitset(w, size);
     a->changed = take_bitset(w, size);
     a->found = take_bitset(w, size);
+    a->altered = take_bitset(w, size);
     a->held = take_bitset(w, size);
     for (int p = 0; p < PASS_COUNT; p++)
         a->pending[p] = take_bitset(w, size);
@@ -122,7 +123,7 @@ bool workspace_init(workspace *w, const lp_problem *lp, int threads)
     w->rows.own_lower = TAKE(w, double, lp->rows), w->rows.own_upper = TAKE(w, double, lp->rows);
     w->cols.own_lower = TAKE(w, double, lp->cols), w->cols.own_upper = TAKE(w, double, lp->cols);
     w->own_cost = TAKE(w, double, lp->cols);
-    w->magnification = TAKE(w, float, lp->cols);
+    w->magnification = workspace_take(w, lp->cols, sizeof *w->magnification);
     w->shifts = TAKE(w, double, lp->rows);
     return w->outcome == STILL_OPEN;
 }
@@ -176,7 +177,7 @@ void copy_original_vectors(workspace *w)
         for (int32_t col = 0; col < cols->size; col++) {
             cols->own_lower[col] = cols->lower[col], cols->own_upper[col] = cols->upper[col];
             w->own_cost[col] = w->cost[col];
-            w->magnification[col] = 0;
+            w->magnification[col][0] = w->magnification[col][1] = 0;
         }
     }
     rows->lower = rows->own_lower, rows->upper = rows->own_upper;
@@ -230,6 +231,8 @@ void remove_column(workspace *w, int32_t col, double value)
         touch_row(w, row);
     }
     w->offset += w->cost[col] * value;
+    if (value != 0)
+        bitset_add(w->cols.altered, col);
     if (!is_linear(w, col))
         pass_curvature_on(w, col, value);
     set_bounds(w, &w->cols, col, (interval){0, 0});

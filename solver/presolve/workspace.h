@@ -55,6 +55,7 @@ typedef struct {
     bitset found;     /* what the latest screening found */
     uint8_t *verdict; /* and why */
     bitset held;      /* lines that a pass has set aside; empty between passes */
+    bitset altered;   /* lines whose multiplier or reduced cost no longer rests on a bound of their own, or of 0 */
     uint64_t *hash;   /* NULL until a pass needs it */
 } axis;
 
@@ -83,10 +84,11 @@ typedef struct {
     csr quadratic;      /* the original's. Its columns leave only by being fixed. */
     const double *cost; /* a removed column keeps its last */
     double *own_cost;
-    float *magnification;      /* see magnification.h */
-    double *shifts;            /* the largest term that each row's bounds have taken in, or its typical size */
-    const double *row_factors; /* with the next, as in presolve_settings */
+    double (*magnification)[2]; /* of the lower and upper end; see magnification.h */
+    double *shifts;             /* the largest term that each row's bounds have taken in, or its typical size */
+    const double *row_factors;  /* with the next, as in presolve_settings */
     double typical_bound;
+    bool has_steep_chain; /* of rows that pin to zero */
     double offset;
     int64_t nnz;
 

@@ -156,19 +156,29 @@ static void forcing_row_fixes_its_columns(void **state)
 }
 
 /* Each link holds its column to 100 times the one before, and the first to 0; all would rather rise. */
-static void chain_of_bounding_rows_is_cut_before_its_multipliers_swamp_the_costs(void **state)
+/* Returns how many of its columns stay. The rows hold each at `floor`, its lower bound. */
+static int links_left(void **state, int links, double growth, double floor)
 {
-    enum { LINKS = 12 };
     dense_lp lp = core();
-    for (int link = 0; link < LINKS; link++) {
-        add_column(&lp, ENTRIES(-1, 1), 0, 1, 0, -1);
+    for (int link = 0; link < links; link++) {
+        add_column(&lp, ENTRIES(-1, 1), floor, 2, floor, -1);
         double entries[DENSE_MAX] = {0};
         entries[CORE + link] = 1;
-        entries[CORE + link - 1] = link ? -100 : 0;
-        add_row(&lp, entries, -INF, 0, 0);
+        entries[CORE + link - 1] = link ? -growth : 0;
+        add_row(&lp, entries, -INF, link ? floor - growth * floor : floor, 0);
     }
-    trial *t = reduce(state, lp);
-    assert_in_range(t->reduced->cols - CORE, LINKS - 5, LINKS - 4);
+    return reduce(state, lp)->reduced->cols - CORE;
+}
+
+static void chain_of_bounding_rows_is_cut_before_its_multipliers_swamp_the_costs(void **state)
+{
+    assert_in_range(links_left(state, 12, 100, 1), 7, 8);
+}
+
+static void chain_of_zeros_is_cut_only_before_its_multipliers_overflow(void **state)
+{
+    assert_int_equal(links_left(state, 12, 100, 0), 0);
+    assert_in_range(links_left(state, 12, 1e18, 0), 1, 5);
 }
 
 static void costless_slack_widens_its_row(void **state)
@@ -336,6 +346,7 @@ int main(void)
         cmocka_unit_test(ranged_row_loses_the_bound_that_it_cannot_reach),
         cmocka_unit_test(forcing_row_fixes_its_columns),
         cmocka_unit_test(chain_of_bounding_rows_is_cut_before_its_multipliers_swamp_the_costs),
+        cmocka_unit_test(chain_of_zeros_is_cut_only_before_its_multipliers_overflow),
         cmocka_unit_test(costless_slack_widens_its_row),
         cmocka_unit_test(costly_slack_goes_only_with_its_row),
         cmocka_unit_test(doubleton_hands_over_bounds_and_gets_its_multiplier_back),

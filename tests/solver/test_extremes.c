@@ -1,6 +1,10 @@
 /* LPs at the edges: of fp64's range, and of having anything to solve. */
 #include "core/base/random.h"
+#include "solver/lp/model.h"
 #include "tests/solver/cases.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 static const char *const ways[] = {"presolve=on", "presolve=off", "presolve=off method=classic",
                                    "presolve=off precision=mixed", "presolve=off precision=fp32"};
@@ -168,6 +172,58 @@ static void start_that_overflows_is_given_up(void **state)
     release_case(&c);
 }
 
+/* Each x may be `growth` times the one before, and the first is 0. So all are, but the least violation frees them. */
+static cantle_model *chain_model(int links, double growth)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    assert_non_null(file);
+    fputs("min\n", file);
+    for (int t = 0; t < links; t++)
+        fprintf(file, " + %d z%d + %d w%d\n", 1 + t % 3, t, 2 + t % 2, t);
+    fputs("st\n x0 <= 0\n", file);
+    for (int t = 0; t < links; t++)
+        fprintf(file, " x%d + z%d + 2 w%d + z%d >= %d\n x%d - %g x%d <= 0\n", t, t, t, (t + 1) % links, 1 + t % 4,
+                t + 1, growth, t);
+    fputs("bounds\n", file);
+    for (int t = 0; t < links; t++)
+        fprintf(file, " x%d <= 1\n", t);
+    fputs("end\n", file);
+    assert_int_equal(fclose(file), 0);
+    cantle_model *model = NULL;
+    assert_ok(cantle_model_parse(text, size, "chain.lp", NULL, &model, &error));
+    free(text);
+    return model;
+}
+
+static double reversed_dual_residual(const cantle_model *model, const cantle_result *result)
+{
+    const csr *a = &model->by_col;
+    double largest = 0;
+    for (int32_t col = 0; col < a->rows; col++) {
+        double reduced = model->lp.cost[col];
+        for (int64_t k = a->start[col + 1] - 1; k >= a->start[col]; k--)
+            reduced -= a->value[k] * result->y[a->index[k]];
+        largest = fmax(largest, fabs(reduced - result->reduced_costs[col]));
+    }
+    return largest;
+}
+
+/* The optimum, from the simplex method with a growth of 1, does not depend on the growth. */
+static void steep_chain_of_zeros_gets_multipliers_that_hold_in_any_order(void **state)
+{
+    const double growths[] = {1, 1.5, 3.5, 3.7, 40};
+    for (size_t k = 0; k < sizeof growths / sizeof *growths; k++) {
+        cantle_model *model = chain_model(60, growths[k]);
+        cantle_result *result =
+            solve_checked(cantle_model_view(model), options_of("tol=1e-8 vertex=off iteration_limit=20000"));
+        assert_close(reversed_dual_residual(model, result), 0, 1e-7);
+        expect_objective(result, 127.5, 1e-7);
+        cantle_model_destroy(model);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +237,7 @@ int main(void)
         cmocka_unit_test(scaling_undoes_any_choice_of_units),
         cmocka_unit_test(wild_coefficients_get_an_honest_status),
         cmocka_unit_test(start_that_overflows_is_given_up),
+        cmocka_unit_test(steep_chain_of_zeros_gets_multipliers_that_hold_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
