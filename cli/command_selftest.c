@@ -75,7 +75,7 @@ static cantle_status run_selftest(invocation *call, cantle_error *error)
 
 static const flag selftest_flags[] = {
     {.name = "report", .help = "Also time a copy and some solves, and write everything to " DEVICE_REPORT_FILE "."},
-    {NULL},
+    {0},
 };
 
 const command selftest_command = {

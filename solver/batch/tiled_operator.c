@@ -9,7 +9,7 @@
 
 enum { GPU_TILE_LOG_WIDTH = 5 };
 
-#define LIST_TILED(with, name, totals) [OP_##name] = {OP_tiled_##name, SIGNATURE(tiled_##name)},
+#define LIST_TILED(with, name, totals) [OP_##name] = {OP_tiled_##name, SIGNATURE(tiled_##name), NULL},
 static const op_call tiled_ops[OP_ROOM] = {TILED_EPILOGUES(LIST_TILED, ) TILED_MAPS(LIST_TILED, )};
 
 static int tile_log_width(const cantle_device *device, int64_t members)

@@ -179,7 +179,7 @@ static cantle_status run_solver(cantle_solver *solver, cantle_result **out, cant
     cantle_options without_pivots = solver->options;
     without_pivots.vertex = VERTEX_OFF;
     run r = {solver, is_quadratic(&solver->lp) ? &without_pivots : &solver->options, solver->options.group,
-             .log = {&r.limits, &r.answer}};
+             .log = {.limits = &r.limits, .answer = &r.answer}};
     begin_limits(&r.limits, solver);
     cantle_status status = solve(&r, error);
     if (status == CANTLE_OK) {
