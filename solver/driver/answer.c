@@ -1,6 +1,7 @@
 #include "solver/driver/answer.h"
 
 #include "core/base/clock.h"
+#include "core/base/parallel.h"
 #include "core/distributed/share.h"
 
 #include <math.h>
@@ -16,9 +17,21 @@ lp_answer begin_answer(const cantle_options *options, const lp_problem *lp, cons
     return a;
 }
 
+void fill_point(const lp_answer *a, const lp_point *from, const lp_point *to)
+{
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        const double *values = from ? point_side(from, side) : NULL;
+        double *copy = point_side(to, side);
+        int32_t count = side_of_lp(a->lp, side).count;
+#pragma omp parallel for num_threads(threads_for(count, a->threads))
+        for (int32_t k = 0; k < count; k++)
+            copy[k] = values ? values[k] : 0;
+    }
+}
+
 static void allocate_candidate(lp_answer *a, lp_candidate *candidate)
 {
-    point_allocate(&a->memory, a->lp, &candidate->point);
+    candidate->point = (lp_point){POOL_ARRAY(&a->memory, double, a->lp->cols), POOL_ARRAY(&a->memory, double, a->lp->rows)};
     candidate->reduced_costs = POOL_ARRAY(&a->memory, double, a->lp->cols);
 }
 
@@ -27,6 +40,8 @@ bool answer_has_room(lp_answer *a)
     if (!a->best.reduced_costs && !a->memory.failed) {
         allocate_candidate(a, &a->best);
         allocate_candidate(a, &a->trial);
+        if (!a->memory.failed)
+            fill_point(a, NULL, &a->best.point);
     }
     return !a->memory.failed;
 }
@@ -48,7 +63,10 @@ kkt_errors offer_point(lp_answer *a, const transform_chain *chain, const lp_poin
         return a->best.errors;
     double began = clock_seconds();
     lp_candidate trial = a->trial;
-    chain_back(chain, point, &trial.point);
+    if (chain->length)
+        chain_back(chain, point, &trial.point);
+    else
+        fill_point(a, point, &trial.point);
     evaluate(a, &trial);
     double excess = largest_excess(&trial.errors, &a->tolerances);
     if (!a->has_best || (!a->at_vertex && excess < largest_excess(&a->best.errors, &a->tolerances))) {

@@ -53,8 +53,10 @@ static inline bool is_limit(cantle_outcome outcome)
 
 /* answer.c */
 lp_answer begin_answer(const cantle_options *options, const lp_problem *lp, const lp_scaling *scaling, int threads);
-/* Allocates the two candidates, as zeros, unless they are there. */
+/* Allocates the two candidates, the best as zeros, unless they are there. */
 bool answer_has_room(lp_answer *a);
+/* Copies a point of the caller's LP on all threads, which then share the first touch of its pages. NULL stands for zeros. */
+void fill_point(const lp_answer *a, const lp_point *from, const lp_point *to);
 /* Carries a point of the chain's inner LP to the caller's, keeps it if it is the best so far, and ends with it if it is
  * optimal. Returns its errors. */
 kkt_errors offer_point(lp_answer *a, const transform_chain *chain, const lp_point *point);
@@ -71,7 +73,7 @@ void evaluate_best(lp_answer *a);
 /* plain_proofs.c */
 /* The first line whose bounds are crossed, or -1. */
 int32_t find_crossed_bounds(const lp_problem *lp, side_id side);
-bool has_crossed_bounds(const lp_problem *lp);
+bool has_crossed_bounds(const lp_problem *lp, int threads);
 /* Ends the answer if there is any. */
 void settle_crossed_bounds(lp_answer *a);
 bool has_unbounded_column(const lp_problem *lp, int threads);

@@ -15,15 +15,22 @@ int32_t find_crossed_bounds(const lp_problem *lp, side_id side)
     return -1;
 }
 
-bool has_crossed_bounds(const lp_problem *lp)
+bool has_crossed_bounds(const lp_problem *lp, int threads)
 {
-    return find_crossed_bounds(lp, ROWS) >= 0 || find_crossed_bounds(lp, COLUMNS) >= 0;
+    bool any = false;
+    for (side_id side = 0; side < SIDE_COUNT; side++) {
+        lp_side lines = side_of_lp(lp, side);
+#pragma omp parallel for reduction(|| : any) num_threads(threads_for(lines.count, threads))
+        for (int32_t k = 0; k < lines.count; k++)
+            any = any || lines.lower[k] > lines.upper[k];
+    }
+    return any;
 }
 
 /* Crossed bounds are their own proof, and come with a ray of zeros. */
 void settle_crossed_bounds(lp_answer *a)
 {
-    if (!group_any(share_group(a->lp->share), has_crossed_bounds(a->lp)))
+    if (!group_any(share_group(a->lp->share), has_crossed_bounds(a->lp, a->threads)))
         return;
     evaluate_best(a);
     a->ray = POOL_ZEROS(&a->memory, double, a->lp->rows);

@@ -136,11 +136,13 @@ static cantle_status remember_point(run *r, cantle_error *error)
 {
     cantle_solver *solver = r->solver;
     lp_point start = solver->start;
-    if (!start.x && !point_allocate(&solver->memory, &solver->lp, &start))
+    if (!start.x)
+        start = (lp_point){POOL_ARRAY(&solver->memory, double, solver->lp.cols), POOL_ARRAY(&solver->memory, double, solver->lp.rows)};
+    if (!start.x || !start.y)
         return OUT_OF_MEMORY(error, "a start");
     solver->start = start;
     solver->start_weight = solver->engine ? pdhg_steps(solver->engine).primal_weight : 0;
-    point_copy(&solver->lp, &r->answer.best.point, &start);
+    fill_point(&r->answer, &r->answer.best.point, &start);
     return cantle_solver_set_state(solver, r->answer.state.values, r->answer.state.size, error);
 }
 

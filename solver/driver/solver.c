@@ -274,7 +274,8 @@ cantle_status solver_join_rounded_bounds(cantle_solver *solver, const lp_toleran
 {
     cantle_status status = CANTLE_OK;
     SCRATCH_POOL(scratch);
-    for (side_id side = 0; side < SIDE_COUNT && status == CANTLE_OK; side++) {
+    bool any = has_crossed_bounds(&solver->lp, solver_threads(solver));
+    for (side_id side = 0; any && side < SIDE_COUNT && status == CANTLE_OK; side++) {
         lp_side lines = side_of_lp(&solver->lp, side);
         double *lower = NULL;
         for (int32_t k = 0; k < lines.count && !scratch.failed; k++)

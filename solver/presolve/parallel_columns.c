@@ -56,8 +56,8 @@ static void hand_to_supplier(const void *step, const workspace *w, const lp_poin
     point->x[s->supplier] += s->ratio * (point->x[s->removed] - s->value);
 }
 
-static const step_type MERGED_COLUMN = {sizeof(merged_column), undo_primal, undo_dual, carry, NULL};
-static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), NULL, correct_sign, hand_to_supplier, NULL};
+static const step_type MERGED_COLUMN = {sizeof(merged_column), undo_primal, undo_dual, .carry = carry};
+static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), .undo_dual = correct_sign, .carry = hand_to_supplier};
 
 static void merge_column(workspace *w, parallel_line removed, parallel_line kept)
 {

@@ -27,7 +27,7 @@ static void carry(const void *step, const workspace *w, const lp_point *point)
 
 static void redo(const void *step, workspace *w);
 
-static const step_type MERGED_ROW = {sizeof(merged_row), NULL, undo_dual, carry, redo};
+static const step_type MERGED_ROW = {sizeof(merged_row), .undo_dual = undo_dual, .carry = carry, .redo = redo};
 
 static void merge_row(workspace *w, int32_t removed, int32_t kept, double ratio)
 {

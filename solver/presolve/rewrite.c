@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 
 enum { ROW, COL };
-enum { DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { REWRITES_PER_ENTRY = 4, FREE_REWRITES = 1 << 16 };
 
 typedef struct {
@@ -31,20 +31,43 @@ bool rewriting_is_spent(const workspace *w)
     return w->rewritten > REWRITES_PER_ENTRY * csr_nnz(w->rows.original) + FREE_REWRITES;
 }
 
+static int digit_of(const addition *added, int key, int shift)
+{
+    return (added->at[key] >> shift) & (DIGITS - 1);
+}
+
+/* `next` has a counter for each share and digit. */
+static void sort_by_digit(const addition *from, int64_t count, int key, int shift, int shares, int64_t (*next)[DIGITS], addition *to)
+{
+#pragma omp parallel num_threads(shares)
+    {
+#pragma omp for
+        for (int share = 0; share < shares; share++) {
+            memset(next[share], 0, sizeof next[share]);
+            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end; k++)
+                next[share][digit_of(&from[k], key, shift)]++;
+        }
+#pragma omp single
+        for (int64_t digit = 0, placed = 0; digit < DIGITS; digit++)
+            for (int share = 0; share < shares; share++) {
+                placed += next[share][digit];
+                next[share][digit] = placed - next[share][digit];
+            }
+#pragma omp for nowait
+        for (int share = 0; share < shares; share++)
+            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end; k++)
+                to[next[share][digit_of(&from[k], key, shift)]++] = from[k];
+    }
+}
+
 /* A stable radix sort: an entry's additions are summed in the same order in its row and in its column. */
 static void sort_additions(workspace *w, int key, int64_t count)
 {
     int32_t size = key == ROW ? w->rows.size : w->cols.size;
-    for (int shift = 0; (int64_t)size >> shift; shift += DIGIT_BITS) {
-        const addition *from = w->additions.data;
-        addition *to = w->sorted_additions.data;
-        int64_t next[DIGITS + 1] = {0};
-        for (int64_t k = 0; k < count; k++)
-            next[((from[k].at[key] >> shift) & (DIGITS - 1)) + 1]++;
-        for (int digit = 0; digit < DIGITS; digit++)
-            next[digit + 1] += next[digit];
-        for (int64_t k = 0; k < count; k++)
-            to[next[(from[k].at[key] >> shift) & (DIGITS - 1)]++] = from[k];
+    int shares = (int)max_int(threads_for(count, w->threads), 1);
+    int64_t(*next)[DIGITS] = take_scratch(w, shares * (int64_t)sizeof *next);
+    for (int shift = 0; next && (int64_t)size >> shift; shift += DIGIT_BITS) {
+        sort_by_digit(w->additions.data, count, key, shift, shares, next, w->sorted_additions.data);
         buffer sorted = w->sorted_additions;
         w->sorted_additions = w->additions;
         w->additions = sorted;

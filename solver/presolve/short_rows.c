@@ -13,32 +13,46 @@ typedef struct {
     uint64_t gave : 2;
 } short_row;
 
-static void undo_dual(const void *step, const recovery *to)
+/* Returns the reduced cost that the row has taken, or NULL. */
+static double *take_price(const short_row *s, const recovery *to)
 {
-    const short_row *s = step;
     if (!s->gave)
-        return;
+        return NULL;
     line entries = line_of(&to->w->rows, (int32_t)s->row);
     double *r = &to->r[entries.index[s->position]];
     if (*r == 0 || !(s->gave & (*r > 0 ? GAVE_LOWER : GAVE_UPPER)))
-        return;
+        return NULL;
     to->y[s->row] = *r / entries.value[s->position];
-    *r = 0;
+    return r;
+}
+
+static void undo_dual(const void *step, const recovery *to)
+{
+    double *taken = take_price(step, to);
+    if (taken)
+        *taken = 0;
+}
+
+/* These are undone last, and only one of them gave each bound, so nothing else will look for that reduced cost. */
+static void undo_original(const void *step, const recovery *to)
+{
+    take_price(step, to);
 }
 
 static void redo(const void *step, workspace *w);
 
 static const step_type SHORT_ROW = {sizeof(short_row), .undo_dual = undo_dual, .redo = redo};
+static const step_type ORIGINAL_SHORT_ROW = {sizeof(short_row), .undo_dual = undo_original, .redo = redo, .independent = true};
 
 static uint8_t ends_of(interval inherited)
 {
     return (isfinite(inherited.lower) ? GAVE_LOWER : 0) | (isfinite(inherited.upper) ? GAVE_UPPER : 0);
 }
 
-static void record_short_row(workspace *w, int32_t row, int32_t position, uint8_t gave)
+static void record_short_row(workspace *w, const step_type *type, int32_t row, int32_t position, uint8_t gave)
 {
     if (w->reusable || gave)
-        record_step(w, &SHORT_ROW, &(short_row){row & 0x7fffffffU, position & 0x7fffffffU, gave & 3U});
+        record_step(w, type, &(short_row){row & 0x7fffffffU, position & 0x7fffffffU, gave & 3U});
 }
 
 static void remove_empty_row(workspace *w, int32_t row)
@@ -46,7 +60,7 @@ static void remove_empty_row(workspace *w, int32_t row)
     interval bounds = bounds_of(&w->rows, row);
     if (exceeds(bounds.lower, 0, shift_of(w, row)) || exceeds(-bounds.upper, 0, shift_of(w, row)))
         declare_no_solution(w);
-    record_short_row(w, row, 0, 0);
+    record_short_row(w, &SHORT_ROW, row, 0, 0);
     remove_row(w, row);
 }
 
@@ -56,7 +70,7 @@ static void remove_singleton_row(workspace *w, int32_t row)
     int32_t k = next_live(entries, &w->cols, 0);
     entry only = {entries.index[k], entries.value[k]};
     interval inherited = narrow_column(w, row, only, interval_over(bounds_of(&w->rows, row), only.value));
-    record_short_row(w, row, k, ends_of(inherited));
+    record_short_row(w, &SHORT_ROW, row, k, ends_of(inherited));
     remove_row(w, row);
     if (!w->reusable && is_point(bounds_of(&w->cols, only.index)))
         fix_column(w, only.index, w->cols.lower[only.index]);
@@ -119,12 +133,13 @@ static int32_t find_singleton_rows(workspace *w)
     return singletons;
 }
 
-/* Takes the bounds of the column's rows that were found, in their order. Their verdict is what they gave. False after a
+/* Takes the bounds of the column's rows that were found, in their order. Their verdict is the ends that they gave last. False after a
  * conflict. */
 static bool absorb_rows(workspace *w, int32_t col)
 {
     line entries = line_of(&w->cols, col);
     interval bounds = bounds_of(&w->cols, col);
+    int32_t giver[2] = {-1, -1};
     bool agree = true;
     for (int32_t k = 0; k < entries.length; k++) {
         int32_t row = entries.index[k];
@@ -132,14 +147,18 @@ static bool absorb_rows(workspace *w, int32_t col)
             continue;
         interval limits = interval_over(bounds_of(&w->rows, row), entries.value[k]);
         agree = agree && !conflicts(bounds, limits, shift_of(w, row) / fabs(entries.value[k]));
-        w->rows.verdict[row] = agree ? ends_of(intersect(&bounds, limits)) : 0;
+        interval inherited = agree ? intersect(&bounds, limits) : WHOLE_LINE;
+        giver[0] = isfinite(inherited.lower) ? row : giver[0];
+        giver[1] = isfinite(inherited.upper) ? row : giver[1];
+        w->rows.verdict[row] = 0;
         w->rows.count[row] = REMOVED;
         w->cols.count[col]--;
-        if (w->rows.verdict[row] & GAVE_LOWER)
-            w->magnification[col][0] = 1;
-        if (w->rows.verdict[row] & GAVE_UPPER)
-            w->magnification[col][1] = 1;
     }
+    for (int upper = 0; upper < 2; upper++)
+        if (giver[upper] >= 0) {
+            w->rows.verdict[giver[upper]] |= upper ? GAVE_UPPER : GAVE_LOWER;
+            w->magnification[col][upper] = 1;
+        }
     set_bounds(w, &w->cols, col, bounds);
     return agree;
 }
@@ -160,7 +179,7 @@ void remove_original_short_rows(workspace *w)
         declare_no_solution(w);
     bitset_clear(w->cols.found);
     DRAIN (row, w->rows.found) {
-        record_short_row(w, row, 0, w->rows.verdict[row]);
+        record_short_row(w, &ORIGINAL_SHORT_ROW, row, 0, w->rows.verdict[row]);
         bitset_remove(w->rows.alive, row);
     }
     w->rows.live -= singletons;

@@ -43,47 +43,55 @@ static void carry(const void *step, const workspace *w, const lp_point *point)
     point->y[s->row] = nearest_in(allowed_signs(widened_bounds(s)), shifted);
 }
 
-static const step_type SLACK_COLUMN = {sizeof(slack_column), undo_primal, undo_dual, .carry = carry};
+static const step_type SLACK_COLUMN = {sizeof(slack_column), undo_primal, undo_dual, .carry = carry, .independent = true};
 
-/* Completes `s` for a column with a cost, which presses the row against one bound. False if it cannot go. */
-static bool plan_free_slack(activity a, double price, slack_column *s)
+/* A column with a cost presses its row against one bound. */
+static slack_column plan_slack(const workspace *w, int32_t row, line entries, int32_t k)
 {
-    double pressed = price > 0 ? s->row_bounds.lower : s->row_bounds.upper;
-    s->row_bounds = (interval){pressed, pressed};
-    if (isinf(pressed) || !contains(s->term, room_for_term(a, s->row_bounds, s->term)))
-        return false;
-    s->term = WHOLE_LINE;
-    return true;
+    int32_t col = entries.index[k];
+    slack_column s = {row, col, version_of(&w->rows, row), entries.value[k], bounds_of(&w->rows, row), term_range(w, entries, k)};
+    if (w->cost[col] != 0) {
+        double pressed = w->cost[col] / s.coefficient > 0 ? s.row_bounds.lower : s.row_bounds.upper;
+        s.row_bounds = (interval){pressed, pressed};
+        s.term = WHOLE_LINE;
+    }
+    return s;
+}
+
+/* The position in each row of the slack that the screening chose. */
+static int32_t *choices(const workspace *w)
+{
+    return w->scratch.data;
 }
 
 /* Prefers a column that frees the row, then a large entry. One a pass keeps postsolve linear. */
-static bool choose_slack(const workspace *w, int32_t row, slack_column *best)
+static int choose_slack(const workspace *w, int32_t row)
 {
     line entries = line_of(&w->rows, row);
-    activity a = activity_of(w, entries);
+    activity a = {{0, 0, 0}, {0, 0, 0}};
+    bool has_activity = false;
     double largest = largest_entry(entries, &w->cols), best_merit = -1;
     for (int32_t k = 0; k < entries.length; k++) {
         int32_t col = entries.index[k];
         if (w->cols.count[col] != 1 || !is_linear(w, col))
             continue;
-        slack_column s = {
-            row, col, version_of(&w->rows, row), entries.value[k], bounds_of(&w->rows, row), term_range(w, entries, k)};
-        double pivot = fabs(s.coefficient) / largest;
-        if (w->cost[col] != 0 && (pivot < SMALLEST_PIVOT || !plan_free_slack(a, w->cost[col] / s.coefficient, &s)))
-            continue;
-        double merit = contains(widened_bounds(&s), WHOLE_LINE) + pivot;
+        slack_column s = plan_slack(w, row, entries, k);
+        double pivot = fabs(s.coefficient) / largest, merit = contains(widened_bounds(&s), WHOLE_LINE) + pivot;
+        if (w->cost[col] != 0) {
+            if (pivot < SMALLEST_PIVOT || isinf(s.row_bounds.lower))
+                continue;
+            a = has_activity ? a : activity_of(w, entries);
+            has_activity = true;
+            interval term = term_range(w, entries, k);
+            if (!contains(term, room_for_term(a, s.row_bounds, term)))
+                continue;
+        }
         if (merit > best_merit) {
             best_merit = merit;
-            *best = s;
+            choices(w)[row] = k;
         }
     }
     return best_merit >= 0;
-}
-
-static int judge_host(const workspace *w, int32_t row)
-{
-    slack_column unused;
-    return choose_slack(w, row, &unused);
 }
 
 static void remove_slack(workspace *w, const slack_column *s)
@@ -106,12 +114,14 @@ static void remove_slack(workspace *w, const slack_column *s)
         set_row_bounds(w, s->row, widened_bounds(s));
 }
 
+/* A slack lies in no other row, so no removal of one bears on the choice of another. */
 void remove_slack_columns(workspace *w)
 {
-    screen(w, &w->rows, PASS_SLACKS, judge_host);
+    if (!take_scratch(w, ((int64_t)w->rows.size + 1) * (int64_t)sizeof(int32_t)) || screen(w, &w->rows, PASS_SLACKS, choose_slack) == 0)
+        return;
     DRAIN (row, w->rows.found) {
-        slack_column s = {0};
-        if (choose_slack(w, row, &s))
-            remove_slack(w, &s);
+        slack_column s = plan_slack(w, row, line_of(&w->rows, row), choices(w)[row]);
+        remove_slack(w, &s);
     }
+    end_run_of_steps(w);
 }

@@ -26,6 +26,8 @@ typedef struct step_type {
     void (*carry)(const void *step, const workspace *w, const lp_point *point);
     /* For the steps of a reusable presolve: makes and records the step again, under other costs and bounds. */
     void (*redo)(const void *step, workspace *w);
+    /* Whether threads may share a run of such steps of an LP: none reads or writes what another writes. */
+    bool independent;
 } step_type;
 
 static inline void record_step(workspace *w, const step_type *type, const void *step)
@@ -41,6 +43,8 @@ static inline void record_step(workspace *w, const step_type *type, const void *
     memcpy(data, step, type->size);
 }
 
+/* Keeps the steps so far out of any run with those that follow. */
+void end_run_of_steps(workspace *w);
 void undo_steps(const recovery *to);
 void carry_through_steps(const workspace *w, const lp_point *point);
 /* Loads `lp` and redoes every step. */

@@ -34,13 +34,15 @@ static void undo_dual(const void *step, const recovery *to)
     to->r[s->pivot.index] = 0;
 }
 
-static const step_type SUBSTITUTION = {sizeof(substitution), undo_primal, undo_dual, NULL, NULL};
+static const step_type SUBSTITUTION = {sizeof(substitution), undo_primal, undo_dual, .independent = true};
 
 static void substitute(workspace *w, int32_t row, entry pivot)
 {
     substitution s = {row, pivot, bounds_of(&w->rows, row).lower};
     line equation = line_of(&w->rows, row), column = line_of(&w->cols, pivot.index);
-    record_step(w, &SUBSTITUTION, &s);
+    substitution *queued = buffer_extend(w, &w->scratch, sizeof s);
+    if (queued)
+        *queued = s;
     remove_row(w, row);
     remove_column(w, pivot.index, s.right_side / pivot.value);
     FOR_LIVE (j, equation, &w->cols) {
@@ -120,14 +122,25 @@ static bool try_substitution(workspace *w, int32_t row, int rank)
     return true;
 }
 
+/* No pivot of a pass lies in another's equation. So its substitutions can follow all the bounds that it passed on, in
+ * one run. */
+static void record_substitutions(workspace *w)
+{
+    const substitution *queued = w->scratch.data;
+    for (int64_t k = 0; k < w->scratch.bytes / (int64_t)sizeof *queued; k++)
+        record_step(w, &SUBSTITUTION, &queued[k]);
+    end_run_of_steps(w);
+}
+
 void substitute_columns(workspace *w)
 {
-    if (rewriting_is_spent(w))
+    if (rewriting_is_spent(w) || screen(w, &w->rows, PASS_SUBSTITUTION, choose_pivot) == 0)
         return;
-    screen(w, &w->rows, PASS_SUBSTITUTION, choose_pivot);
+    w->scratch.bytes = 0;
     DRAIN (row, w->rows.found)
         if (!try_substitution(w, row, w->rows.verdict[row]))
             bitset_add(w->rows.pending[PASS_SUBSTITUTION], row);
+    record_substitutions(w);
     apply_additions(w);
     bitset_clear(w->cols.held);
 }

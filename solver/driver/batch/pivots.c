@@ -53,7 +53,7 @@ static bool solve_member(lane *l, int64_t index, const lp_basis *start)
     job *j = l->w.j;
     const cantle_options *options = &j->solver->options;
     lp_problem lp = member_lp(j, index, l->vectors);
-    if (has_crossed_bounds(&lp))
+    if (has_crossed_bounds(&lp, 1))
         return true;
     lp_answer a = begin_answer(options, &lp, &j->solver->scaling, 1);
     pivoter p = member_pivoter(&l->w, &a, l->engine);
