@@ -31,7 +31,8 @@ void fill_point(const lp_answer *a, const lp_point *from, const lp_point *to)
 
 static void allocate_candidate(lp_answer *a, lp_candidate *candidate)
 {
-    candidate->point = (lp_point){POOL_ARRAY(&a->memory, double, a->lp->cols), POOL_ARRAY(&a->memory, double, a->lp->rows)};
+    candidate->point =
+        (lp_point){POOL_ARRAY(&a->memory, double, a->lp->cols), POOL_ARRAY(&a->memory, double, a->lp->rows)};
     candidate->reduced_costs = POOL_ARRAY(&a->memory, double, a->lp->cols);
 }
 

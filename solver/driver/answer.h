@@ -55,7 +55,8 @@ static inline bool is_limit(cantle_outcome outcome)
 lp_answer begin_answer(const cantle_options *options, const lp_problem *lp, const lp_scaling *scaling, int threads);
 /* Allocates the two candidates, the best as zeros, unless they are there. */
 bool answer_has_room(lp_answer *a);
-/* Copies a point of the caller's LP on all threads, which then share the first touch of its pages. NULL stands for zeros. */
+/* Copies a point of the caller's LP on all threads, which then share the first touch of its pages. NULL stands for
+ * zeros. */
 void fill_point(const lp_answer *a, const lp_point *from, const lp_point *to);
 /* Carries a point of the chain's inner LP to the caller's, keeps it if it is the best so far, and ends with it if it is
  * optimal. Returns its errors. */

@@ -137,7 +137,8 @@ static cantle_status remember_point(run *r, cantle_error *error)
     cantle_solver *solver = r->solver;
     lp_point start = solver->start;
     if (!start.x)
-        start = (lp_point){POOL_ARRAY(&solver->memory, double, solver->lp.cols), POOL_ARRAY(&solver->memory, double, solver->lp.rows)};
+        start = (lp_point){POOL_ARRAY(&solver->memory, double, solver->lp.cols),
+                           POOL_ARRAY(&solver->memory, double, solver->lp.rows)};
     if (!start.x || !start.y)
         return OUT_OF_MEMORY(error, "a start");
     solver->start = start;

@@ -59,6 +59,15 @@ static inline int32_t bitset_take(bitset set, int32_t from)
     return -1;
 }
 
+/* The same for up to `most` members. Returns their number. */
+static inline int bitset_take_many(bitset set, int32_t from, int most, int32_t *members)
+{
+    int count = 0;
+    while (count < most && (from = bitset_take(set, from)) >= 0)
+        members[count++] = from;
+    return count;
+}
+
 /* Empties a set, to which the loop's body must not add. */
 #define DRAIN(i, set) for (int32_t i = bitset_take(set, 0); (i) >= 0; (i) = bitset_take(set, i))
 

@@ -57,7 +57,8 @@ static void hand_to_supplier(const void *step, const workspace *w, const lp_poin
 }
 
 static const step_type MERGED_COLUMN = {sizeof(merged_column), undo_primal, undo_dual, .carry = carry};
-static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), .undo_dual = correct_sign, .carry = hand_to_supplier};
+static const step_type DOMINATED_COLUMN = {sizeof(dominated_column), .undo_dual = correct_sign,
+                                           .carry = hand_to_supplier};
 
 static void merge_column(workspace *w, parallel_line removed, parallel_line kept)
 {

@@ -37,14 +37,16 @@ static int digit_of(const addition *added, int key, int shift)
 }
 
 /* `next` has a counter for each share and digit. */
-static void sort_by_digit(const addition *from, int64_t count, int key, int shift, int shares, int64_t (*next)[DIGITS], addition *to)
+static void sort_by_digit(const addition *from, int64_t count, int key, int shift, int shares, int64_t (*next)[DIGITS],
+                          addition *to)
 {
 #pragma omp parallel num_threads(shares)
     {
 #pragma omp for
         for (int share = 0; share < shares; share++) {
             memset(next[share], 0, sizeof next[share]);
-            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end; k++)
+            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end;
+                 k++)
                 next[share][digit_of(&from[k], key, shift)]++;
         }
 #pragma omp single
@@ -55,7 +57,8 @@ static void sort_by_digit(const addition *from, int64_t count, int key, int shif
             }
 #pragma omp for nowait
         for (int share = 0; share < shares; share++)
-            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end; k++)
+            for (int64_t k = share_start(count, share, shares), end = share_start(count, share + 1, shares); k < end;
+                 k++)
                 to[next[share][digit_of(&from[k], key, shift)]++] = from[k];
     }
 }

@@ -60,7 +60,8 @@ static void satisfy_row(const void *step, const recovery *to)
     to->x[s->col] += (nearest_in(bounds_for(to, s->bounds), activity) - activity) / s->coefficient;
 }
 
-static const step_type FIXED_COLUMN = {sizeof(fixed_column), restore_value, restore_price, .redo = redo_fix, .independent = true};
+static const step_type FIXED_COLUMN = {sizeof(fixed_column), restore_value, restore_price, .redo = redo_fix,
+                                       .independent = true};
 static const step_type RELIEVED_ROW = {sizeof(relieved_row), .undo_primal = satisfy_row};
 
 void fix_column(workspace *w, int32_t col, double value)

@@ -42,7 +42,8 @@ static void undo_original(const void *step, const recovery *to)
 static void redo(const void *step, workspace *w);
 
 static const step_type SHORT_ROW = {sizeof(short_row), .undo_dual = undo_dual, .redo = redo};
-static const step_type ORIGINAL_SHORT_ROW = {sizeof(short_row), .undo_dual = undo_original, .redo = redo, .independent = true};
+static const step_type ORIGINAL_SHORT_ROW = {sizeof(short_row), .undo_dual = undo_original, .redo = redo,
+                                             .independent = true};
 
 static uint8_t ends_of(interval inherited)
 {
@@ -133,8 +134,8 @@ static int32_t find_singleton_rows(workspace *w)
     return singletons;
 }
 
-/* Takes the bounds of the column's rows that were found, in their order. Their verdict is the ends that they gave last. False after a
- * conflict. */
+/* Takes the bounds of the column's rows that were found, in their order. Their verdict is the ends that they gave last.
+ * False after a conflict. */
 static bool absorb_rows(workspace *w, int32_t col)
 {
     line entries = line_of(&w->cols, col);

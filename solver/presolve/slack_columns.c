@@ -43,13 +43,15 @@ static void carry(const void *step, const workspace *w, const lp_point *point)
     point->y[s->row] = nearest_in(allowed_signs(widened_bounds(s)), shifted);
 }
 
-static const step_type SLACK_COLUMN = {sizeof(slack_column), undo_primal, undo_dual, .carry = carry, .independent = true};
+static const step_type SLACK_COLUMN = {sizeof(slack_column), undo_primal, undo_dual, .carry = carry,
+                                       .independent = true};
 
 /* A column with a cost presses its row against one bound. */
 static slack_column plan_slack(const workspace *w, int32_t row, line entries, int32_t k)
 {
     int32_t col = entries.index[k];
-    slack_column s = {row, col, version_of(&w->rows, row), entries.value[k], bounds_of(&w->rows, row), term_range(w, entries, k)};
+    slack_column s = {
+        row, col, version_of(&w->rows, row), entries.value[k], bounds_of(&w->rows, row), term_range(w, entries, k)};
     if (w->cost[col] != 0) {
         double pressed = w->cost[col] / s.coefficient > 0 ? s.row_bounds.lower : s.row_bounds.upper;
         s.row_bounds = (interval){pressed, pressed};
@@ -117,11 +119,20 @@ static void remove_slack(workspace *w, const slack_column *s)
 /* A slack lies in no other row, so no removal of one bears on the choice of another. */
 void remove_slack_columns(workspace *w)
 {
-    if (!take_scratch(w, ((int64_t)w->rows.size + 1) * (int64_t)sizeof(int32_t)) || screen(w, &w->rows, PASS_SLACKS, choose_slack) == 0)
+    if (!take_scratch(w, ((int64_t)w->rows.size + 1) * (int64_t)sizeof(int32_t)) ||
+        screen(w, &w->rows, PASS_SLACKS, choose_slack) == 0)
         return;
-    DRAIN (row, w->rows.found) {
-        slack_column s = plan_slack(w, row, line_of(&w->rows, row), choices(w)[row]);
-        remove_slack(w, &s);
+    int32_t rows[BATCH], cols[BATCH], last = 0;
+    for (int count; (count = bitset_take_many(w->rows.found, last, BATCH, rows)) > 0; last = rows[count - 1]) {
+        slack_column planned[BATCH];
+        prefetch_lines(&w->rows, rows, count);
+        for (int b = 0; b < count; b++) {
+            planned[b] = plan_slack(w, rows[b], line_of(&w->rows, rows[b]), choices(w)[rows[b]]);
+            cols[b] = planned[b].col;
+        }
+        prefetch_lines(&w->cols, cols, count);
+        for (int b = 0; b < count; b++)
+            remove_slack(w, &planned[b]);
     }
     end_run_of_steps(w);
 }

@@ -1,6 +1,7 @@
 /* An equation gives one column in terms of the others, which take over its cost and entries. The column's bounds must
  * follow from theirs: either they already do, or there is only one other, which inherits them. So however rough a point
  * is, the recovered column is within its bounds and the equation holds. */
+#include "core/base/parallel.h"
 #include "solver/presolve/activity.h"
 #include "solver/presolve/reductions.h"
 #include "solver/presolve/rewrite.h"
@@ -104,15 +105,22 @@ static int choose_pivot(const workspace *w, int32_t row)
     return best;
 }
 
+/* The position of the pivot that the screening chose, in a row that is not held. */
+static int32_t pivot_position(const workspace *w, int32_t row, line entries)
+{
+    int32_t k = -1;
+    for (int rank = w->rows.verdict[row]; rank > 0; rank--)
+        k = next_live(entries, &w->cols, k + 1);
+    return k;
+}
+
 /* False if the substitutions made since the screening are in the way. */
-static bool try_substitution(workspace *w, int32_t row, int rank)
+static bool try_substitution(workspace *w, int32_t row)
 {
     if (bitset_has(w->rows.held, row))
         return false;
     line entries = line_of(&w->rows, row);
-    int32_t k = -1;
-    while (rank-- > 0)
-        k = next_live(entries, &w->cols, k + 1);
+    int32_t k = pivot_position(w, row, entries);
     entry pivot = {entries.index[k], entries.value[k]};
     if (bitset_has(w->cols.held, pivot.index))
         return false;
@@ -120,6 +128,28 @@ static bool try_substitution(workspace *w, int32_t row, int rank)
         pass_bounds_on(w, row, k);
     substitute(w, row, pivot);
     return true;
+}
+
+PREFETCHER void prefetch_substitutions(const workspace *w, const int32_t *rows, int count)
+{
+    int32_t pivots[BATCH], pivot_count = 0;
+    prefetch_lines(&w->rows, rows, count);
+    for (int b = 0; b < count; b++) {
+        if (bitset_has(w->rows.held, rows[b]))
+            continue;
+        line entries = line_of(&w->rows, rows[b]);
+        pivots[pivot_count++] = entries.index[pivot_position(w, rows[b], entries)];
+        for (int32_t k = 0; k < min_int(entries.length, LONGEST_EQUATION); k++) {
+            prefetch_state(&w->cols, entries.index[k]);
+            __builtin_prefetch(&w->cost[entries.index[k]]);
+        }
+    }
+    prefetch_lines(&w->cols, pivots, pivot_count);
+    for (int b = 0; b < pivot_count; b++) {
+        line entries = line_of(&w->cols, pivots[b]);
+        for (int32_t k = 0; k < min_int(entries.length, LONGEST_EQUATION); k++)
+            prefetch_state(&w->rows, entries.index[k]);
+    }
 }
 
 /* No pivot of a pass lies in another's equation. So its substitutions can follow all the bounds that it passed on, in
@@ -137,9 +167,13 @@ void substitute_columns(workspace *w)
     if (rewriting_is_spent(w) || screen(w, &w->rows, PASS_SUBSTITUTION, choose_pivot) == 0)
         return;
     w->scratch.bytes = 0;
-    DRAIN (row, w->rows.found)
-        if (!try_substitution(w, row, w->rows.verdict[row]))
-            bitset_add(w->rows.pending[PASS_SUBSTITUTION], row);
+    int32_t rows[BATCH], last = 0;
+    for (int count; (count = bitset_take_many(w->rows.found, last, BATCH, rows)) > 0; last = rows[count - 1]) {
+        prefetch_substitutions(w, rows, count);
+        for (int b = 0; b < count; b++)
+            if (!try_substitution(w, rows[b]))
+                bitset_add(w->rows.pending[PASS_SUBSTITUTION], rows[b]);
+    }
     record_substitutions(w);
     apply_additions(w);
     bitset_clear(w->cols.held);

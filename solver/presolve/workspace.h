@@ -204,6 +204,28 @@ static inline line line_of(const axis *a, int32_t i)
     return line_version(a, i, version_of(a, i));
 }
 
+/* Acting on a line waits for one cache miss after another. Taken step by step for a batch of lines, those overlap. */
+enum { BATCH = 32 };
+
+/* GCC takes a function that only prefetches for one with no effect, and drops the calls that it has not inlined. */
+#define PREFETCHER __attribute__((always_inline)) static inline
+
+PREFETCHER void prefetch_lines(const axis *a, const int32_t *lines, int count)
+{
+    for (int b = 0; b < count; b++) {
+        line entries = line_of(a, lines[b]);
+        __builtin_prefetch(entries.index);
+        __builtin_prefetch(entries.value);
+    }
+}
+
+PREFETCHER void prefetch_state(const axis *a, int32_t i)
+{
+    __builtin_prefetch(&a->count[i]);
+    __builtin_prefetch(&a->lower[i]);
+    __builtin_prefetch(&a->upper[i]);
+}
+
 /* The first position from `k` on whose entry lies in a live line of `across`, or the length. */
 static inline int32_t next_live(line l, const axis *across, int32_t k)
 {

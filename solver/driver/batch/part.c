@@ -70,7 +70,8 @@ static void admit(part *p, int32_t place, int64_t index)
     p->loop.members[place] = watch_lp(a);
     pdhg_batch_admit(p->engine, place, &m->lp, &a->tolerances, &j->scaling);
     lp_point start = pdhg_batch_start(p->engine, place);
-    a->ended = m->is_excused = !check_member(j, index) || has_crossed_bounds(&m->lp, 1) || has_unbounded_column(&m->lp, 1);
+    a->ended = m->is_excused =
+        !check_member(j, index) || has_crossed_bounds(&m->lp, 1) || has_unbounded_column(&m->lp, 1);
     if (m->is_excused)
         point_clear(&m->lp, &start);
     else
