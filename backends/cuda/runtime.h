@@ -2,8 +2,8 @@
 #ifndef CANTLE_BACKENDS_CUDA_RUNTIME_H
 #define CANTLE_BACKENDS_CUDA_RUNTIME_H
 
+#include "backends/gpu/early_launch.h"
 #include "core/base/error.h"
-#include "core/ops/layout.h"
 
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
@@ -45,25 +45,12 @@ static inline cantle_status check_has_code(const device_properties *gpu, const c
     return CANTLE_OK;
 }
 
-typedef struct {
-    int ptx_version; /* of the loaded kernels; 0 until the first launch */
-} launcher;
-
-/* Programmatic dependent launch is safe only with kernels that were compiled to wait. */
 static inline cudaError_t launch_kernel(launcher *state, const void *kernel, unsigned groups, void **args, bool early,
                                         cudaStream_t stream)
 {
-    struct cudaFuncAttributes attributes;
-    if (!state->ptx_version && cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess)
-        state->ptx_version = attributes.ptxVersion;
-    cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                   .val.programmaticStreamSerializationAllowed = 1};
-    cudaLaunchConfig_t config = {.gridDim = {groups, 1, 1},
-                                 .blockDim = {GROUP_SIZE, 1, 1},
-                                 .stream = stream,
-                                 .attrs = &overlap,
-                                 .numAttrs = early && state->ptx_version >= 90};
-    return cudaLaunchKernelExC(&config, kernel, args);
+    if (early && may_launch_early(state, kernel))
+        return launch_early(kernel, groups, args, stream);
+    return cudaLaunchKernel(kernel, (dim3){groups, 1, 1}, (dim3){GROUP_SIZE, 1, 1}, args, 0, stream);
 }
 
 static inline cudaError_t instantiate_graph(cudaGraphExec_t *executable, cudaGraph_t graph)

@@ -6,7 +6,10 @@
 #include "core/ops/layout.h"
 
 #ifdef __HIP_PLATFORM_NVIDIA__
+#include "backends/gpu/early_launch.h"
 #include "backends/hip/nvidia_compatibility.h"
+#else
+typedef int launcher; /* AMD has no early launch, and so nothing to remember */
 #endif
 #include <hip/hip_runtime_api.h>
 #include <string.h>
@@ -45,11 +48,13 @@ static inline cantle_status check_has_code(const device_properties *gpu, const c
     return CANTLE_OK;
 }
 
-typedef int launcher; /* HIP has no early launch, and so nothing to remember */
-
 static inline hipError_t launch_kernel(launcher *state, const void *kernel, unsigned groups, void **args, bool early,
                                        hipStream_t stream)
 {
+#ifdef __HIP_PLATFORM_NVIDIA__
+    if (early && may_launch_early(state, kernel))
+        return hipCUDAErrorTohipError(launch_early(kernel, groups, args, stream));
+#endif
     return hipLaunchKernel(kernel, (dim3){groups, 1, 1}, (dim3){GROUP_SIZE, 1, 1}, args, 0, stream);
 }
 
