@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { FETCHED_AHEAD = 16 * SLICE_LANES }; /* rows; each slice would otherwise wait for two cache misses */
+
 static void add_slice(packer *p, int32_t row, uint32_t shape)
 {
     if (p->slices)
@@ -64,6 +66,10 @@ static int32_t fit_unsorted_rows(const packer *p, int32_t first, int32_t most, r
 void plan_slices(packer *p)
 {
     for (int32_t row = 0, rows = 0; row < p->a->rows; row += rows) {
+        if (row < p->a->rows - 2 * FETCHED_AHEAD) {
+            __builtin_prefetch(p->order + row + 2 * FETCHED_AHEAD);
+            __builtin_prefetch(p->a->start + p->order[row + FETCHED_AHEAD]);
+        }
         row_shape shape = shape_row(stored_length(p, row), p->depth);
         rows = (int32_t)min_int(max_int(SLICE_LANES >> shape.log_lanes, 1), p->a->rows - row);
         if (!p->sorted)
