@@ -42,7 +42,7 @@ FUNCTION real value_at(const slice_reader *r, int place)
 
 FUNCTION int index_size(uint32_t form)
 {
-    return form & DIAGONAL_FORM ? 0 : form & SLICE_WIDE ? 4 : 2;
+    return form & DIAGONAL_FORM ? 0 : SLICE_INDEX_SIZE(form);
 }
 
 FUNCTION int step_bytes(uint32_t form)

@@ -122,6 +122,7 @@ cantle_status matrix_request(arena *memory, const matrix_source *source, matrix_
     } else {
         request_copy(memory, source, format.wide_offsets, out);
     }
+    out->stored.arrays.outgrows_cache = out->bytes > memory->device->traits.cache;
     return CANTLE_OK;
 }
 

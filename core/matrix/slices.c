@@ -42,7 +42,7 @@ static int64_t index_bytes(const row_slice *slice)
 {
     if (slice->base == ALONG_DIAGONALS)
         return DIAGONALS_BYTES((int64_t)SLICE_STEPS(slice->shape));
-    return (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES * (slice->shape & SLICE_WIDE ? 4 : 2);
+    return (int64_t)SLICE_STEPS(slice->shape) * SLICE_LANES * SLICE_INDEX_SIZE(slice->shape);
 }
 
 static int64_t value_bytes(const packer *p, uint32_t shape)
@@ -168,6 +168,14 @@ static bool wants_lean_kernel(const packer *p, const cantle_device *device)
     return !p->for_cpu && (!p->sorted || p->slice_count > many);
 }
 
+static int64_t first_short_group(const packer *p)
+{
+    const row_slice *last = p->slices + p->slice_count;
+    while (last > p->slices && SLICE_STEPS(last[-1].shape) <= SHORT_STEPS && !SLICE_ROW_LOG_LANES(last[-1].shape))
+        last--;
+    return divide_up(last - p->slices, GROUP_SLICES);
+}
+
 void request_slices(arena *memory, const matrix_source *source, matrix *out)
 {
     packer p = {.precision = out->stored.precision};
@@ -190,6 +198,7 @@ void request_slices(arena *memory, const matrix_source *source, matrix *out)
     matrix_args *arrays = &out->stored.arrays;
     out->stored.walk = wants_lean_kernel(&p, memory->device) ? WALK_MANY_SLICES : WALK_SLICES;
     arrays->units = p.slice_count;
+    arrays->first_short = first_short_group(&p);
     request_table(memory, out, &arrays->slices, p.slice_count * (int64_t)sizeof *p.slices, p.slices);
     request_table(memory, out, &arrays->packed, bytes, packed);
     if (source->values_change)

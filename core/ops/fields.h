@@ -26,6 +26,11 @@
 #define WRITE_IF(needed, place, value) ((needed) ? (void)((place) = (value)) : (void)0)
 #endif
 
+/* Of a float of moderate size. */
+#ifndef RECIPROCAL
+#define RECIPROCAL(value) (1 / (value))
+#endif
+
 FUNCTION real lesser(real a, real b)
 {
     return b < a ? b : a;

@@ -48,6 +48,7 @@ typedef struct {
 
 #define SLICE_UNIT 32
 #define SLICE_MAX_STEPS 1023
+#define SHORT_STEPS 4 /* a short slice has at most so many, and a lane for each row */
 #define SLICE_STEPS(shape) ((int)((shape)&1023))
 #define SLICE_ROWS(shape) ((int)((shape) >> 10 & 63))
 #define SLICE_ROW_LOG_LANES(shape) ((int)((shape) >> 16 & 15))
@@ -56,6 +57,7 @@ typedef struct {
 #define SLICE_WIDE (1U << 21)  /* 32-bit indices, padded with -1; otherwise 16-bit, padded with NARROW_PADDING */
 #define SLICE_CODED (1U << 22) /* values are one-byte places in the dictionary */
 #define SLICE_FULL (1U << 23)  /* values are reals; with neither flag, all are SLICE_CODE's */
+#define SLICE_INDEX_SIZE(shape) ((shape)&SLICE_WIDE ? 4 : 2)
 #define SLICE_CODE_SHIFT 24
 #define SLICE_CODE(shape) ((shape) >> SLICE_CODE_SHIFT)
 #define NARROW_PADDING 0xffff
@@ -76,6 +78,8 @@ typedef struct {
     ARRAY(uint32_t, arrived) /* how many of a row's pieces are done, at its first piece */ \
     INTEGER(units)           /* how many rows, blocks, slices or pieces to walk */ \
     INTEGER(log_lanes)       /* lanes a CSR row */ \
+    INTEGER(first_short)     /* on a GPU, the group of slices from which on all are short */ \
+    INTEGER(outgrows_cache)  /* so its entries should not push x out */ \
     INTEGER(gathers)         /* a CPU multiplies with its gather instructions */
 DECLARE_FIELDS(matrix);
 

@@ -4,7 +4,7 @@
 #include "backends/gpu/kernels/prelude_opencl.h"
 
 #include "backends/gpu/kernels/walk_csr.h"
-#include "backends/gpu/kernels/walk_slices.h"
+#include "backends/gpu/kernels/walk_short_slices.h"
 #include "backends/kernel_sets.h"
 
 #define PRODUCT_BODY(walk, name, UNPACK) \
@@ -21,26 +21,43 @@
             name##_finish(&op, state, at.share.row, sum); \
     }
 
+#define SHORT_ROW_BODY(name, depth) \
+    { \
+        int32_t row = callers_row(&where, slice.row + LANE_ID); \
+        short_row entries = load_short_row(&where, slice, depth); \
+        AWAIT_PREVIOUS_KERNEL(); \
+        name##_state state = name##_load(&op, row); \
+        name##_finish(&op, state, row, fold_short_row(&where, slice, &entries, name##_fold(&op), depth)); \
+    }
+
+/* Takes the slice if its group is of short ones. Where a group may not pass barriers by, it is left empty. */
+#define TAKE_SHORT_SLICE(name) \
+    if ((uint32_t)GROUP_ID >= (uint32_t)where.first_short) { \
+        if (LANE_ID >= SLICE_ROWS(slice.shape)) \
+            AWAIT_PREVIOUS_KERNEL(); \
+        else if (SLICE_STEPS(slice.shape) <= SHORT_STEPS / 2) \
+            SHORT_ROW_BODY(name, SHORT_STEPS / 2) \
+        else \
+            SHORT_ROW_BODY(name, SHORT_STEPS) \
+        if (MAY_SKIP_BARRIERS) \
+            return; \
+        slice.shape = 0; \
+    }
+
 /* With more groups than run at once, speed follows the number that do, and so the registers. A lane holds either the
  * epilogue's state or a loop's, never both. */
 #define MANY_SLICES_BODY(name) \
     { \
         UNPACK_VIEWS(matrix, name); \
         GROUP_MEMORY real scratch[slices_SCRATCH]; \
-        slices_cursor at = slices_begin(&where); \
+        row_slice slice = own_slice(&where); \
+        TAKE_SHORT_SLICE(name) \
+        slices_cursor at = begin_slice(&where, slice, where.outgrows_cache); \
         name##_state state; \
-        real sum; \
-        if (at.steps_left > STEPS_AHEAD) { \
-            AWAIT_PREVIOUS_KERNEL(); \
-            sum = fold_all_steps(&where, &at, name##_fold(&op), true); \
-            if (at.share.owner) \
-                state = name##_load(&op, at.share.row); \
-        } else { \
-            if (at.share.owner) \
-                state = name##_load(&op, at.share.row); \
-            AWAIT_PREVIOUS_KERNEL(); \
-            sum = fold_loaded_steps(&where, &at, name##_fold(&op), 0); \
-        } \
+        AWAIT_PREVIOUS_KERNEL(); \
+        real sum = fold_all_steps(&where, &at, name##_fold(&op), true); \
+        if (at.share.owner) \
+            state = name##_load(&op, at.share.row); \
         sum = join_slice_lanes(sum, at.shape, name##_fold(&op), scratch); \
         if (row_is_finished(&where, at.share, name##_fold(&op), &sum)) \
             name##_finish(&op, state, at.share.row, sum); \
@@ -50,7 +67,7 @@
 #define rows_KERNEL(name) PRODUCT_KERNEL(rows, name)
 #define blocks_KERNEL(name) PRODUCT_KERNEL(blocks, name)
 #define slices_KERNEL(name) LEAN_KERNEL(4, slices_##name, matrix, name) PRODUCT_BODY(slices, name, UNPACK_VIEWS)
-#define many_slices_KERNEL(name) LEAN_KERNEL(6, many_slices_##name, matrix, name) MANY_SLICES_BODY(name)
+#define many_slices_KERNEL(name) LEAN_KERNEL(MOST_GROUPS, many_slices_##name, matrix, name) MANY_SLICES_BODY(name)
 #define partials_KERNEL(name) PRODUCT_KERNEL(partials, name)
 #ifdef COMPACT_KERNEL
 #define compact_KERNEL(name) \

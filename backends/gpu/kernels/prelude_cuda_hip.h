@@ -41,6 +41,7 @@ typedef float real;
 /* One whose registers should leave room for so many groups on a compute unit. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define LEAN_KERNEL(groups, name, first, second) BOUNDED_KERNEL(name, first, second, GROUP_SIZE, groups)
+#define MOST_GROUPS (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10 ? 8 : 6)
 #else
 #define LEAN_KERNEL(groups, name, first, second) KERNEL(name, first, second)
 #endif
@@ -51,6 +52,7 @@ typedef float real;
 /* A split row is finished by the slice that arrives last, so it needs no second kernel. A ticket is taken only once the
  * thread's stores have reached the whole device. */
 #define LAST_PIECE_FINISHES 1
+#define MAY_SKIP_BARRIERS 1
 
 #ifdef __CUDACC__
 #define shuffle_down(value, distance) __shfl_down_sync(~0U, value, distance)
@@ -59,6 +61,14 @@ typedef float real;
 #define STREAMED(address) __ldcs(address) /* read once, so it should not push x out of the caches */
 /* A fence would empty the L1 cache of every group on the compute unit, and FRESH does not read that cache. */
 #define AFTER_LAST_TICKET() asm volatile("" ::: "memory")
+/* A division would bring a call for the rare cases, across which no load moves. */
+#define RECIPROCAL(value) refined_reciprocal(value)
+FUNCTION float refined_reciprocal(float value)
+{
+    float rough;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(value));
+    return fmaf(rough, fmaf(-value, rough, 1), rough);
+}
 FUNCTION uint32_t take_ticket(uint32_t *counter, uint32_t last)
 {
     uint32_t ticket;

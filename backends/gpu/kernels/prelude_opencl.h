@@ -82,6 +82,7 @@ typedef float real;
 
 #ifdef INLINE_PTX
 #define LAST_PIECE_FINISHES 1
+#define MAY_SKIP_BARRIERS 1
 #define FRESH(address) (*(const volatile __global real *)(address))
 #define AFTER_LAST_TICKET() __asm__ volatile("" ::: "memory")
 #if INLINE_PTX >= 7
@@ -105,6 +106,7 @@ FUNCTION uint first_lane_of(uint value)
 }
 #else
 #define LAST_PIECE_FINISHES 0 /* OpenCL 1.2 orders no memory between groups */
+#define MAY_SKIP_BARRIERS 0   /* PoCL 3.1 miscompiles a kernel that some groups leave before its barriers */
 #define FRESH(address) (*(address))
 #endif
 

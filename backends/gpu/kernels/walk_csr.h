@@ -50,15 +50,26 @@ typedef struct {
     real value[BLOCK_STEPS];
 } blocks_cursor;
 
-FUNCTION void load_block_entries(const matrix_view *a, blocks_cursor *at, int skipped)
+#define BLOCK_ENTRY(array) (streamed ? STREAMED((array) + place) : (array)[place])
+
+FUNCTION void load_entries_as(const matrix_view *a, blocks_cursor *at, int skipped, bool streamed)
 {
 #pragma unroll
     for (int k = 0; k < BLOCK_STEPS; k++) {
         int entry = skipped + k * GROUP_SIZE + THREAD_ID;
+        int64_t place = at->block.first_entry + entry;
         bool stored = entry < at->block.entries;
-        at->index[k] = stored ? a->index[at->block.first_entry + entry] : -1;
-        at->value[k] = stored && a->value ? a->value[at->block.first_entry + entry] : 1;
+        at->index[k] = stored ? BLOCK_ENTRY(a->index) : -1;
+        at->value[k] = stored && a->value ? BLOCK_ENTRY(a->value) : 1;
     }
+}
+
+FUNCTION void load_block_entries(const matrix_view *a, blocks_cursor *at, int skipped)
+{
+    if (a->outgrows_cache)
+        load_entries_as(a, at, skipped, true);
+    else
+        load_entries_as(a, at, skipped, false);
 }
 
 /* All the reads of x are in flight before the first is used. */

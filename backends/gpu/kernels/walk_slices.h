@@ -48,7 +48,7 @@ FUNCTION void load_steps(const matrix_view *a, slices_cursor *at, bool streamed)
         EACH_STEP_AHEAD (k)
             at->stored[k].value = a->dictionary[SLICE_CODE(at->shape)];
     }
-    at->indices += STEPS_AHEAD * SLICE_LANES * (at->shape & SLICE_WIDE ? 4 : 2);
+    at->indices += STEPS_AHEAD * SLICE_LANES * SLICE_INDEX_SIZE(at->shape);
     at->values += STEPS_AHEAD * SLICE_LANES * (at->shape & SLICE_FULL ? (int)sizeof(real) : 1);
 }
 
@@ -63,20 +63,32 @@ FUNCTION row_share slice_share(const matrix_view *a, row_slice slice)
     return share;
 }
 
-FUNCTION slices_cursor slices_begin(const matrix_view *a)
+FUNCTION row_slice own_slice(const matrix_view *a)
 {
-    row_slice slice = a->slices[GROUP_ID * GROUP_SLICES + (uint32_t)THREAD_ID / SLICE_LANES];
+    return a->slices[(uint32_t)GROUP_ID * GROUP_SLICES + (uint32_t)THREAD_ID / SLICE_LANES];
+}
+
+FUNCTION slices_cursor begin_slice(const matrix_view *a, row_slice slice, bool streamed)
+{
     GLOBAL const uint8_t *data = a->packed + (int64_t)slice.offset * SLICE_UNIT;
-    uint32_t index_size = slice.shape & SLICE_WIDE ? 4 : 2, value_size = slice.shape & SLICE_FULL ? sizeof(real) : 1;
+    uint32_t index_size = SLICE_INDEX_SIZE(slice.shape), value_size = slice.shape & SLICE_FULL ? sizeof(real) : 1;
     slices_cursor at;
     at.shape = slice.shape;
     at.base = slice.base;
     at.steps_left = SLICE_STEPS(slice.shape);
     at.indices = data + LANE_ID * index_size;
     at.values = data + (at.steps_left * SLICE_LANES * index_size + LANE_ID * value_size);
-    load_steps(a, &at, false);
+    if (streamed)
+        load_steps(a, &at, true);
+    else
+        load_steps(a, &at, false);
     at.share = slice_share(a, slice);
     return at;
+}
+
+FUNCTION slices_cursor slices_begin(const matrix_view *a)
+{
+    return begin_slice(a, own_slice(a), false);
 }
 
 FUNCTION real fold_loaded_steps(const matrix_view *a, slices_cursor *at, int fold, real sum)
