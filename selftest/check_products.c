@@ -1,4 +1,6 @@
 /* Products and folds of one variant, on matrices of every awkward shape. */
+#include "core/matrix/layouts.h"
+#include "core/matrix/pruned.h"
 #include "core/matrix/spmm.h"
 #include "selftest/serial.h"
 #include "selftest/suite.h"
@@ -97,6 +99,45 @@ static cantle_status multiply(suite *s, product_case *c, cantle_error *error)
     return compare(s, c->device_y, NULL, c->expected, c->sizes, error);
 }
 
+/* Keeps two lines in three, in runs of 1 and of 100, so that some slices are thinned and others go. */
+static double *pruning_marks(suite *s, int32_t count)
+{
+    double *marks = POOL_ARRAY(&s->host, double, count);
+    for (int32_t k = 0; k < count; k++)
+        marks[k] = (k < count / 2 ? k : k / 100) % 3 != 1;
+    return marks;
+}
+
+static cantle_status multiply_pruned(suite *s, product_case *c, cantle_error *error)
+{
+    const int32_t *order = order_for_slices(s->device, &c->host, &s->host);
+    const double *kept_rows = pruning_marks(s, c->host.rows), *kept_columns = pruning_marks(s, c->host.cols);
+    matrix whole;
+    pruned_matrix pruned;
+    buffer row_marks, column_marks, scratch, work;
+    TRY(matrix_request(&s->memory, &(matrix_source){.entries = &c->host, .row_order = order}, s->format, &whole,
+                       error));
+    TRY(arena_commit(&s->memory, error));
+    pruned_request(&s->memory, &whole.stored, &pruned);
+    arena_request(&s->memory, &row_marks, CANTLE_FP32, c->host.rows, NULL);
+    arena_request(&s->memory, &column_marks, CANTLE_FP32, c->host.cols, NULL);
+    arena_request(&s->memory, &scratch, s->precision, MAX_TOTAL_GROUPS, NULL);
+    arena_request(&s->memory, &work, s->precision, 1, NULL);
+    TRY(arena_commit(&s->memory, error));
+    device_write(s->device, kept_rows, order, row_marks);
+    device_write(s->device, kept_columns, NULL, column_marks);
+    queue_pruning(s->device, &whole.stored, row_marks, column_marks, &pruned, scratch, work);
+    device_fill(s->device, c->device_y, 0); /* a dropped row gets 0 or nothing */
+    device_spmv(s->device, &pruned.stored, 1, c->device_x, 0, c->device_y);
+
+    for (int32_t col = 0; col < c->host.cols; col++)
+        c->x[col] *= kept_columns[col];
+    serial_fold(&c->host, FOLD_PRODUCT, c->x, c->expected, c->sizes);
+    for (int32_t row = 0; row < c->host.rows; row++)
+        c->expected[row] *= kept_rows[row];
+    return compare(s, c->device_y, order, c->expected, c->sizes, error);
+}
+
 static cantle_status fold_rows(suite *s, product_case *c, cantle_error *error)
 {
     for (int fold = FOLD_MAGNITUDE; fold <= FOLD_LOG; fold++) {
@@ -168,7 +209,9 @@ cantle_status check_spmm(suite *s, cantle_error *error)
 
 cantle_status check_spmv(suite *s, cantle_error *error)
 {
-    return check_each_matrix(s, multiply, error);
+    TRY(check_each_matrix(s, multiply, error));
+    bool prunes = s->format.variant == SPMV_SLICED && !device_is_host(s->device);
+    return prunes ? check_each_matrix(s, multiply_pruned, error) : CANTLE_OK;
 }
 
 cantle_status check_folds(suite *s, cantle_error *error)

@@ -3,6 +3,7 @@
 #define CANTLE_CORE_OPS_LIST_H
 
 #include "core/ops/operations.h"
+#include "core/ops/prune.h"
 #include "core/ops/spmm_teams.h"
 #include "core/ops/transpose.h"
 #include "core/ops/vector.h"
@@ -16,6 +17,7 @@
     MAP(reduce, 1) \
     MAP(squares, 1) \
     MAP(spmm, 0) \
+    PHASED(prune, PLAIN) \
     PHASED(transpose, PLAIN) \
     PHASED(spmm_teams, LEAN)
 

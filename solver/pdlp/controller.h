@@ -19,6 +19,8 @@ enum { CHECK_TOTALS = 2 * SIDE_COUNT * MAX_TOTALS };
 /* Those of pdhg_quadratic.h take the spare places at the end. */
 enum { FIRST_CURVED_TOTAL = CHECK_TOTALS - CURVED_TOTALS };
 _Static_assert(EACH_TOTALS + CURVED_TOTALS <= MAX_TOTALS, "a check has no room for a QP's totals");
+/* The work of each side's pruned matrix takes spare places too. */
+enum { FIRST_PRUNED_TOTAL = SIDE_COUNT * MAX_TOTALS + EACH_TOTALS };
 /* Those that are maxima, in two checks' totals. */
 #define CHECK_MAXIMA (UINT64_C(0x0101000001010000) * ((1U << EACH_TOTALS) - (1U << EACH_SUMS)))
 

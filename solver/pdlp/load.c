@@ -3,9 +3,23 @@
 
 #include "core/base/parallel.h"
 
+static bool is_constant(const double *values, int64_t count, int threads)
+{
+    bool differs = !count || values[count / 2] != values[0] || values[count - 1] != values[0];
+    int64_t scanned = differs ? 0 : count;
+#pragma omp parallel for reduction(| : differs) num_threads(threads_for(scanned, threads))
+    for (int64_t k = 0; k < scanned; k++)
+        differs |= values[k] != values[0];
+    return !differs;
+}
+
+/* Many bounds, and most starts, are all alike. */
 void write_side(pdhg *p, side_id id, const double *from, buffer to)
 {
-    device_write(p->a.device, from, p->a.order[id], to);
+    if (to.type == p->method.settings.precision && is_constant(from, to.count, p->a.device->threads))
+        device_fill(p->a.device, to, from[0]);
+    else
+        device_write(p->a.device, from, p->a.order[id], to);
 }
 
 static void load_plain(pdhg *p, side_id id, const lp_point *start)
@@ -58,6 +72,7 @@ cantle_status pdhg_load(pdhg *p, const lp_problem *lp, const lp_tolerances *tole
         device_copy(p->a.device, p->v.side[side].next, p->v.side[side].best);
     p->origin.best_is_older = false;
     p->ray_turn = 0;
+    p->pruning.pricings = p->pruning.next_look = 0;
     group_follow(p->a.group, &p->controller.steps, sizeof p->controller.steps);
     begin_epoch(p);
     return CANTLE_OK;

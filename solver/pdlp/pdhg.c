@@ -168,6 +168,7 @@ void pdhg_destroy(pdhg *p)
         device_forget_recording(p->method.device, &p->recordings[k]);
     matrix_release(p->method.device, &p->curvature.coupling);
     operator_release(&p->a);
+    arena_release(&p->pruning.memory);
     arena_release(&p->memory);
     pool_release(&p->host);
     free(p);

@@ -46,12 +46,9 @@ void expect_outcome(cantle_result *result, cantle_outcome outcome);
 void expect_objective(cantle_result *result, double objective, double tolerance);
 
 /* The back ends, for a test's state. */
-#define ON_EACH_BACKEND(test) \
-    {#test " on cpu", test, NULL, NULL, "cpu"}, {#test " on cuda", test, NULL, NULL, "cuda"}, \
-        {#test " on hip", test, NULL, NULL, "hip"}, \
-    { \
-#test " on opencl", test, NULL, NULL, "opencl" \
-    }
+#define ON_BACKEND(test, name) ((struct CMUnitTest){#test " on " name, test, NULL, NULL, name})
+#define ON_EACH_GPU(test) ON_BACKEND(test, "cuda"), ON_BACKEND(test, "hip"), ON_BACKEND(test, "opencl")
+#define ON_EACH_BACKEND(test) ON_BACKEND(test, "cpu"), ON_EACH_GPU(test)
 /* The state's back end. Skips the test where that cannot run, unless CANTLE_TEST_BACKEND requires it. */
 const char *backend_or_skip(void **state);
 

@@ -1,5 +1,6 @@
 /* Solves that iterate on the active submatrix. */
 #include "solver/driver/solver.h"
+#include "solver/pdlp/internal.h"
 #include "tests/solver/cases.h"
 
 /* Few of its columns can be off their bounds. */
@@ -84,12 +85,63 @@ static void device_with_no_room_for_it_solves_the_whole(void **state)
     release_case(&c);
 }
 
+/* The LP is large for a GPU that says it has one compute unit. */
+static cantle_solver *small_gpu_solver(const lp_case *c, cantle_options options)
+{
+    cantle_solver *solver = solver_for(&c->lp, &options);
+    assert_ok(cantle_device_open(&options, &solver->devices.preferred, &error));
+    solver->devices.stage = OPENED;
+    solver->devices.preferred->traits.compute_units = 1;
+    return solver;
+}
+
+static bool has_pruned(const cantle_solver *solver)
+{
+    return solver->engine->recordings[LONG_PRUNED_RUN].handle;
+}
+
+static void gpu_prunes_and_repeats_its_answer(void **state)
+{
+    const char *backend = backend_or_skip(state);
+    lp_case c = resting_case();
+    cantle_result *results[3];
+    for (int k = 0; k < 3; k++) {
+        cantle_solver *solver = small_gpu_solver(
+            &c, options_of("backend=%s presolve=off tol=1e-8 precision=%s", backend, k < 2 ? "auto" : "mixed"));
+        results[k] = run_checked(solver, &c.lp);
+        assert_true(has_pruned(solver));
+        cantle_solver_destroy(solver);
+    }
+    assert_memory_equal(results[0]->x, results[1]->x, WIDE_LP.cols * sizeof(double));
+    for (int k = 0; k < 3; k++)
+        expect_objective(results[k], c.planted.objective, 1e-6);
+    release_case(&c);
+}
+
+static void gpu_with_no_room_to_prune_solves_the_whole(void **state)
+{
+    const char *backend = backend_or_skip(state);
+    lp_case c = resting_case();
+    cantle_options options = options_of("backend=%s presolve=off tol=1e-8 iteration-limit=1", backend);
+    cantle_solver *solver = small_gpu_solver(&c, options);
+    expect_outcome(run_checked(solver, &c.lp), CANTLE_ITERATION_LIMIT);
+    solver->devices.preferred->traits.memory = solver->devices.preferred->bytes_held;
+    options.iteration_limit = 100000;
+    cantle_solver_set_options(solver, &options);
+    expect_objective(run_checked(solver, &c.lp), c.planted.objective, 1e-6);
+    assert_true(solver->engine->pruning.memory.device && !has_pruned(solver));
+    cantle_solver_destroy(solver);
+    release_case(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answer_is_the_same_with_any_threads_and_with_checkpoints),
         cmocka_unit_test(slices_end_at_their_limit_and_go_on),
         cmocka_unit_test(device_with_no_room_for_it_solves_the_whole),
+        ON_EACH_GPU(gpu_prunes_and_repeats_its_answer),
+        ON_EACH_GPU(gpu_with_no_room_to_prune_solves_the_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

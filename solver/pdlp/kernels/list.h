@@ -9,6 +9,7 @@
 #include "solver/pdlp/kernels/pdhg_each.h"
 #include "solver/pdlp/kernels/pdhg_quadratic.h"
 #include "solver/pdlp/kernels/pdhg_rays.h"
+#include "solver/pdlp/kernels/pdhg_rest.h"
 #include "solver/pdlp/kernels/pdhg_step.h"
 #include "solver/pdlp/kernels/scaling.h"
 #include "solver/pdlp/kernels/unread.h"
@@ -20,6 +21,7 @@
     MAP(adapt, 1) \
     MAP(set_reference, 0) \
     MAP(check_each, EACH_TOTALS) \
+    MAP(find_resting, 0) \
     MAP(set_control, 0) \
     MAP(restart, 0) \
     MAP(check_columns, COLUMN_TOTALS) \

@@ -79,8 +79,8 @@ FUNCTION real line_lower(uint32_t flags, GLOBAL const real *lower, int32_t i)
 
 FUNCTION real line_upper(uint32_t flags, GLOBAL const real *upper, int32_t i, real lower)
 {
-    real finite = flags & UPPER_IS_LOWER ? lower : 0, implied = flags & UPPER_INFINITE ? REAL_INFINITY : finite;
-    return READ_IF(flags & UPPER_STORED, upper[i], implied);
+    real implied = flags & UPPER_INFINITE ? REAL_INFINITY : 0, own = READ_IF(flags & UPPER_STORED, upper[i], implied);
+    return flags & UPPER_IS_LOWER ? lower : own; /* chosen last, so that neither load waits for the other */
 }
 
 FUNCTION uint32_t bound_flags(real lower, real upper)
@@ -93,7 +93,7 @@ FUNCTION uint32_t bound_flags(real lower, real upper)
  * weight leaves fixed points where they are. */
 FUNCTION real halpern_weight(real count)
 {
-    return 1 - (real)(1 / (float)(count + 1));
+    return 1 - (real)RECIPROCAL((float)(count + 1));
 }
 
 /* The step for a row's multiplier, whose sign turns at `zero`. */
@@ -136,7 +136,7 @@ FUNCTION primal_step_state load_column(const primal_step_view *op, int32_t j, re
 {
     uint32_t flags = bits_of(op->steps[j]);
     primal_step_state line;
-    line.reflected = FRESH(op->reflected + j);
+    line.reflected = READ_IF(flags, FRESH(op->reflected + j), 0); /* see pdhg_rest.h */
     line.step = step * line_step(op->steps[j]);
     line.lower = line_lower(flags, op->lower, j);
     line.upper = line_upper(flags, op->upper, j, line.lower);
@@ -177,7 +177,7 @@ FUNCTION dual_step_state load_row(const dual_step_view *op, int32_t i, real step
 {
     uint32_t flags = bits_of(op->steps[i]);
     dual_step_state line;
-    line.y = FRESH(op->y + i);
+    line.y = READ_IF(flags, FRESH(op->y + i), 0);
     line.step = step * line_step(op->steps[i]);
     line.weight = halpern_weight(count + op->offset + 1);
     line.lower = line_lower(flags, op->lower, i);
