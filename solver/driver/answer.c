@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* Iterations do not shrink huge terms that cancel, so they would keep a start's rounding to the end. */
+#define MOST_ROUNDING_OF_START 1e-4
+
 lp_answer begin_answer(const cantle_options *options, const lp_problem *lp, const lp_scaling *scaling, int threads)
 {
     lp_answer a = {lp, {.each = options->criterion == CRITERION_EACH}, .threads = threads};
@@ -124,7 +127,10 @@ bool offer_vertex(lp_answer *a, const lp_point *point, const lp_basis *basis)
 bool offer_start(lp_answer *a, const lp_point *start)
 {
     kkt_errors errors = offer_point(a, &(transform_chain){.outer = a->lp}, start);
-    return a->has_best = a->has_best && isfinite(largest_excess(&errors, &a->tolerances));
+    bool is_legible = isfinite(largest_excess(&errors, &a->tolerances));
+    for (error_id which = 0; which < ERROR_COUNT; which++)
+        is_legible &= errors.rounding[which] <= MOST_ROUNDING_OF_START;
+    return a->has_best = a->has_best && (a->ended || is_legible);
 }
 
 int64_t offer_ray(lp_answer *a, const transform_chain *chain, side_id side, const double *found, int64_t steps)

@@ -66,7 +66,7 @@ int64_t offer_ray(lp_answer *a, const transform_chain *chain, side_id side, cons
 enum { CLEANING_STEPS = 200 }; /* enough for a ray that is nearly exact */
 /* As offer_point, for a basic solution of the caller's LP. True if it is optimal, and then it replaces any other. */
 bool offer_vertex(lp_answer *a, const lp_point *point, const lp_basis *basis);
-/* As offer_point, for a point of the caller's LP. False if it overflows, and so is not kept. */
+/* As offer_point, for a point of the caller's LP. False if it is too large for fp64, and so is not kept. */
 bool offer_start(lp_answer *a, const lp_point *start);
 /* Measures the best point anew, or zeros if there is none. */
 void evaluate_best(lp_answer *a);

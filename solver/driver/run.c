@@ -75,7 +75,8 @@ static cantle_status solve_in_stages(run *r, cantle_error *error)
     begin_pivots(r);
     pivot_from_basis(r);
     if (!a->ended && r->solver->start.x && !offer_start(a, &r->solver->start))
-        log_line(r->options, CANTLE_LOG_WARNING, "the start is so large that its residuals overflow; it is not used");
+        log_line(r->options, CANTLE_LOG_WARNING,
+                 "the start is so large that its residuals overflow or drown in rounding; it is not used");
     if (!a->ended && r->options->presolve == SWITCH_ON && !r->solver->in_blocks && !r->outlasted_presolve)
         TRY(solve_presolved(r, error));
     if (!a->ended)

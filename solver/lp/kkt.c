@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 #include "core/distributed/share.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { PARTS = 64 }; /* fixed, so that sums do not depend on the number of threads */
@@ -12,6 +13,8 @@ enum { PARTS = 64 }; /* fixed, so that sums do not depend on the number of threa
 #define ROUNDING 1e-14
 /* An optimum of 0 is held against this share of the objective's terms, or of a typical one. */
 #define OBJECTIVE_FLOOR 1e-4
+/* Terms of up to so many times the norm of the data cannot round away anything that a tolerance would see. */
+#define HARMLESS_TERMS 1e3
 /* An overflow must not pass every residual. */
 #define OVERFLOWED_NORM 1e150
 
@@ -19,7 +22,18 @@ enum { PARTS = 64 }; /* fixed, so that sums do not depend on the number of threa
  * the least residual; the second keeps huge bounds out of the gap. */
 enum { ANY_BOUND, NEAR_BOUND, CHOICES };
 
-enum { WORST, OBJECTIVE, OBJECTIVE_TERMS, OBJECTIVE_ERROR, SUPPORT, SQUARES, CURVED_SQUARES, SUM_COUNT };
+enum {
+    WORST,
+    OBJECTIVE,
+    OBJECTIVE_TERMS,
+    OBJECTIVE_ERROR,
+    SUPPORT,
+    PRICED_TERMS, /* the magnitudes of the terms of y'Ax, which cancel in the dual objective */
+    SQUARES,
+    LOST_SQUARES, /* of the rounding in the lines that are off */
+    CURVED_SQUARES,
+    SUM_COUNT
+};
 
 typedef struct {
     double sum[SUM_COUNT];
@@ -32,7 +46,14 @@ typedef struct {
     double unit; /* what a modeller takes for 1 */
     double floor;
     const double *factor;
+    double harmless_terms;
 } line_test;
+
+/* A line times the other side's point. */
+typedef struct {
+    double value, terms; /* the sum, and that of the magnitudes */
+    double lost;         /* what the additions have rounded away, where that can matter */
+} line_product;
 
 double support_term(double multiplier, double lower, double upper)
 {
@@ -100,7 +121,8 @@ double spared_share(double tolerance)
 double tested_error(const kkt_errors *errors, const lp_tolerances *tolerances, error_id which)
 {
     double norm = errors->norm[which], each = tolerances->each ? errors->each[which] : 0;
-    return isnan(norm) || isnan(each) ? INFINITY : fmax(norm, each);
+    double unseen = which == GAP_ERROR ? errors->rounding[which] : 0; /* the residuals include theirs */
+    return isnan(norm) || isnan(each) ? INFINITY : fmax(fmax(norm, each), unseen);
 }
 
 double error_excess(const kkt_errors *errors, const lp_tolerances *tolerances, error_id which)
@@ -162,41 +184,68 @@ static line_test test_for(const lp_tolerances *tolerances, side_id side)
 {
     double tolerance = tolerances->tolerance[side == ROWS ? PRIMAL_ERROR : DUAL_ERROR];
     double typical = side == ROWS ? tolerances->scale.bounds.typical : tolerances->scale.costs.typical;
+    double norm = side == ROWS ? tolerances->bound_scale : tolerances->cost_scale;
     return (line_test){spared_share(tolerance), side == ROWS ? 1 : tolerances->typical_cost, LINE_FLOOR * typical,
-                       tolerances->scaling.factor[side]};
+                       tolerances->scaling.factor[side], HARMLESS_TERMS * norm};
 }
 
-static double add_terms(double terms, const csr *lines, int32_t line, const double *across)
+/* Huge terms that cancel can swallow the others, and so hide an error. Knuth's two-sum recovers what they took. That
+ * hides nothing if it is a rounded zero by the model's own scale, where it is only the units that are huge. */
+static double lost_in_sum(const line_test *test, const csr *lines, int32_t line, const double *across)
 {
-    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++)
-        terms += fabs(lines->value[k] * across[lines->index[k]]);
-    return terms;
+    double sum = 0, lost = 0;
+    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
+        double term = lines->value[k] * across[lines->index[k]], next = sum + term, taken = next - sum;
+        lost += (sum - (next - taken)) + (term - taken);
+        sum = next;
+    }
+    return test->factor && fabs(lost) * test->factor[line] <= ROUNDED_ZERO * test->floor ? 0 : lost;
+}
+
+static inline line_product multiply_line(const csr *lines, int32_t line, const double *across)
+{
+    double value = 0, terms = 0;
+    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
+        double term = lines->value[k] * across[lines->index[k]];
+        value += term, terms += fabs(term);
+    }
+    return (line_product){value, terms, 0};
+}
+
+static inline line_product tested_product(const line_test *test, const csr *lines, int32_t line, const double *across)
+{
+    line_product product = multiply_line(lines, line, across);
+    if (product.terms > test->harmless_terms)
+        product.lost = lost_in_sum(test, lines, line, across);
+    return product;
 }
 
 /* What a line's error is held against. */
 static double line_reference(const lp_problem *lp, const line_test *test, side_id side, int32_t line,
-                             const lp_point *point, double bound_or_cost)
+                             const lp_point *point, double bound_or_cost, double product_terms)
 {
     if (!test->factor)
         return test->unit + fabs(bound_or_cost);
     const csr *lines = side == ROWS ? &lp->by_row : &lp->by_col;
     bool curved = side == COLUMNS && is_curved(lp, line);
-    double datum = fabs(bound_or_cost), terms = add_terms(datum, lines, line, point_side(point, other_side(side)));
+    double datum = fabs(bound_or_cost), terms = datum + product_terms;
     if (curved)
-        terms = add_terms(terms, &lp->quadratic, line, point->x);
+        terms += multiply_line(&lp->quadratic, line, point->x).terms;
     double floor = curved || csr_length(lines, line) ? test->floor / test->factor[line] : 0;
     double own = datum <= ROUNDED_ZERO * floor && floor > terms ? floor : terms;
     double read_off = test->unit + datum > test->spared * terms ? test->unit + datum : test->spared * terms;
     return own < read_off ? own : read_off;
 }
 
-/* `partner` is the line's own x or y, by which its error reaches the objective. */
-static void add_error(side_sums *sums, int32_t line, double error, double reference, double partner)
+/* `error` is the worse of those with and without what rounding has `lost`, since the caller may check either way.
+ * `partner` is the line's own x or y, by which its error reaches the objective. */
+static void add_error(side_sums *sums, int32_t line, double error, double lost, double reference, double partner)
 {
+    sums->sum[LOST_SQUARES] += lost * lost;
     sums->sum[SQUARES] += error * error;
     sums->sum[OBJECTIVE_ERROR] += fabs(error * partner);
-    if (fabs(error) > sums->sum[WORST] * reference) {
-        sums->sum[WORST] = fabs(error) / reference;
+    if (error > sums->sum[WORST] * reference) {
+        sums->sum[WORST] = error / reference;
         sums->worst_line = line;
     }
 }
@@ -206,10 +255,13 @@ static side_sums sum_rows(const lp_problem *lp, const line_test *test, const lp_
     side_sums sums = {{0}, -1};
     int32_t end = csr_share_start(&lp->by_row, part + 1, PARTS);
     for (int32_t i = csr_share_start(&lp->by_row, part, PARTS); i < end; i++) {
-        double activity = csr_row_product(&lp->by_row, i, point->x);
-        double nearest = clamp_to(activity, lp->row_lower[i], lp->row_upper[i]);
-        if (activity != nearest)
-            add_error(&sums, i, activity - nearest, line_reference(lp, test, ROWS, i, point, nearest), point->y[i]);
+        line_product activity = tested_product(test, &lp->by_row, i, point->x);
+        double below = lp->row_lower[i] - activity.value - (activity.lost < 0 ? activity.lost : 0);
+        double above = activity.value - lp->row_upper[i] + (activity.lost > 0 ? activity.lost : 0);
+        double error = below > above ? below : above, bound = below > above ? lp->row_lower[i] : lp->row_upper[i];
+        if (!(error <= 0))
+            add_error(&sums, i, error, activity.lost, line_reference(lp, test, ROWS, i, point, bound, activity.terms),
+                      point->y[i]);
         sums.sum[SUPPORT] += support_term(point->y[i], lp->row_lower[i], lp->row_upper[i]);
     }
     return sums;
@@ -221,6 +273,11 @@ static bool rests_on_bound(const lp_problem *lp, int32_t j, double x, double red
     return choice == ANY_BOUND ? !isinf(bound) : fabs(x - bound) <= fabs(x);
 }
 
+static double column_error(const lp_problem *lp, int32_t j, double x, double reduced, int choice)
+{
+    return rests_on_bound(lp, j, x, reduced, choice) ? 0 : fabs(reduced);
+}
+
 static void sum_columns(const lp_problem *lp, const line_test *test, const lp_point *point, int part, double *reduced,
                         side_sums out[CHOICES][PARTS])
 {
@@ -228,18 +285,24 @@ static void sum_columns(const lp_problem *lp, const line_test *test, const lp_po
     int32_t end = csr_share_start(&lp->by_col, part + 1, PARTS);
     for (int32_t j = csr_share_start(&lp->by_col, part, PARTS); j < end; j++) {
         double x = point->x[j], curved = curved_cost(lp, j, point->x), half_square = curved / 2 * x;
-        double r = reduced[j] = lp->cost[j] + curved - csr_row_product(&lp->by_col, j, point->y);
-        double reference =
-            rests_on_bound(lp, j, x, r, NEAR_BOUND) ? 0 : line_reference(lp, test, COLUMNS, j, point, lp->cost[j]);
+        line_product priced = tested_product(test, &lp->by_col, j, point->y);
+        double r = reduced[j] = lp->cost[j] + curved - priced.value;
+        bool holds = priced.lost == 0 && rests_on_bound(lp, j, x, r, NEAR_BOUND);
+        double reference = holds ? 0 : line_reference(lp, test, COLUMNS, j, point, lp->cost[j], priced.terms);
         for (int choice = 0; choice < CHOICES; choice++) {
             sums[choice].sum[OBJECTIVE] += lp->cost[j] * x + half_square;
             sums[choice].sum[OBJECTIVE_TERMS] += fabs(lp->cost[j] * x) + half_square;
             sums[choice].sum[SUPPORT] -= half_square;
             sums[choice].sum[CURVED_SQUARES] += curved * curved;
-            if (rests_on_bound(lp, j, x, r, choice))
+            sums[choice].sum[PRICED_TERMS] += priced.terms * fabs(x);
+            bool rests = rests_on_bound(lp, j, x, r, choice);
+            if (rests)
                 sums[choice].sum[SUPPORT] += support_term(r, lp->col_lower[j], lp->col_upper[j]);
-            else
-                add_error(&sums[choice], j, r, reference, x);
+            double error = rests ? 0 : fabs(r);
+            if (priced.lost != 0)
+                error = fmax(error, column_error(lp, j, x, r - priced.lost, choice));
+            if (error != 0)
+                add_error(&sums[choice], j, error, priced.lost, reference, x);
         }
     }
     for (int choice = 0; choice < CHOICES; choice++)
@@ -272,7 +335,9 @@ static kkt_errors errors_of(const lp_problem *lp, const lp_tolerances *tolerance
     const double *rows = all_rows.sum, *columns = all_columns.sum;
     double dual = rows[SUPPORT] + columns[SUPPORT];
     double objective = columns[OBJECTIVE] + lp->offset, dual_objective = dual + lp->offset;
-    double error = fabs(columns[OBJECTIVE] - dual) + rows[OBJECTIVE_ERROR] + columns[OBJECTIVE_ERROR];
+    /* No gap is known to be less than the rounding in it. */
+    double rounding = DBL_EPSILON * columns[PRICED_TERMS], gap = fabs(columns[OBJECTIVE] - dual);
+    double error = (gap < rounding ? rounding : gap) + rows[OBJECTIVE_ERROR] + columns[OBJECTIVE_ERROR];
     double reference = objective_reference(tolerances, objective, columns[OBJECTIVE_TERMS]);
     double cost_scale = tolerances->cost_scale + fmin(sqrt(columns[CURVED_SQUARES]), OVERFLOWED_NORM);
     return (kkt_errors){objective,
@@ -280,7 +345,9 @@ static kkt_errors errors_of(const lp_problem *lp, const lp_tolerances *tolerance
                         {sqrt(rows[SQUARES]) / tolerances->bound_scale, sqrt(columns[SQUARES]) / cost_scale,
                          relative_gap(objective, dual_objective)},
                         {rows[WORST], columns[WORST], error == 0 ? 0 : error / reference},
-                        {all_rows.worst_line, all_columns.worst_line}};
+                        {all_rows.worst_line, all_columns.worst_line},
+                        {sqrt(rows[LOST_SQUARES]) / tolerances->bound_scale, sqrt(columns[LOST_SQUARES]) / cost_scale,
+                         rounding / (1 + fabs(objective) + fabs(dual_objective))}};
 }
 
 kkt_errors evaluate_kkt(const lp_problem *lp, const lp_tolerances *given, const lp_point *point, double *reduced_costs,

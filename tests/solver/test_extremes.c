@@ -172,6 +172,32 @@ static void start_that_overflows_is_given_up(void **state)
     release_case(&c);
 }
 
+/* Each start passes if its sums are taken as fp64 rounds them: the dual objective, a column's, and a row's. */
+static void start_whose_huge_terms_cancel_is_not_taken_for_optimal(void **state)
+{
+    const struct {
+        const char *text;
+        double x[3], y[3], optimum;
+    } starts[] = {
+        {"min\n - a + 0 b\nst\n b >= 1\n a + b <= 9\nbounds\n a <= 5\n b <= 1\nend\n", {0, 1}, {1e20, 0}, -5},
+        {"min\n 0 a - b + 0 c\nst\n a - c = 0\n b - a <= 0\n a - c = 0\nbounds\n b <= 5\nend\n",
+         {0},
+         {1e20, -1, -1e20},
+         -5},
+        {"min\n 0 a - b + 0 c\nst\n a + b - c <= 1\n a - c = 0\nbounds\n b <= 5\nend\n", {1e20, 5, 1e20}, {0}, -1},
+    };
+    for (size_t k = 0; k < 2 * sizeof starts / sizeof *starts; k++) {
+        cantle_model *model = NULL;
+        assert_ok(cantle_model_parse(starts[k / 2].text, strlen(starts[k / 2].text), "start.lp", NULL, &model, &error));
+        cantle_options options = options_of("%s", k % 2 ? "vertex=auto" : "criterion=norm presolve=off");
+        cantle_solver *solver = solver_with(model, &options);
+        assert_ok(cantle_solver_set_start(solver, starts[k / 2].x, starts[k / 2].y, &error));
+        expect_objective(run_checked(solver, cantle_model_view(model)), starts[k / 2].optimum, 1e-3);
+        cantle_solver_destroy(solver);
+        cantle_model_destroy(model);
+    }
+}
+
 /* Each x may be `growth` times the one before, and the first is 0. So all are, but the least violation frees them. */
 static cantle_model *chain_model(int links, double growth)
 {
@@ -237,6 +263,7 @@ int main(void)
         cmocka_unit_test(scaling_undoes_any_choice_of_units),
         cmocka_unit_test(wild_coefficients_get_an_honest_status),
         cmocka_unit_test(start_that_overflows_is_given_up),
+        cmocka_unit_test(start_whose_huge_terms_cancel_is_not_taken_for_optimal),
         cmocka_unit_test(steep_chain_of_zeros_gets_multipliers_that_hold_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
