@@ -15,6 +15,22 @@ cantle_status settings_for(const cantle_options *options, const cantle_device *d
     return CANTLE_OK;
 }
 
+bool can_leave_fp32(const run *r)
+{
+    return settings_precision(&r->settings) == PRECISION_MIXED && !group_any(r->group, !r->device->traits.has_fp64);
+}
+
+cantle_status choose_settings(run *r, cantle_error *error)
+{
+    TRY(settings_for(r->options, r->device, &r->settings, error));
+    r->left_fp32 = r->left_fp32 && can_leave_fp32(r);
+    if (r->left_fp32)
+        r->settings.precision = CANTLE_FP64;
+    if (r->settings.precision == CANTLE_FP64)
+        r->settings.refined = r->refines_fp64;
+    return CANTLE_OK;
+}
+
 cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error)
 {
     cantle_device *device = NULL;
@@ -23,10 +39,7 @@ cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error)
         return CANTLE_OK;
     TRY(require_variant(device, r->options->spmv, error));
     r->device = device;
-    TRY(settings_for(r->options, device, &r->settings, error));
-    r->left_fp32 = r->left_fp32 && r->settings.refined && !group_any(r->group, !device->traits.has_fp64);
-    if (r->left_fp32)
-        r->settings.precision = CANTLE_FP64, r->settings.refined = false;
+    TRY(choose_settings(r, error));
     device->peak_bytes = device->bytes_held;
     log_device(&r->log, device, run_precision(r));
     return CANTLE_OK;
@@ -66,7 +79,8 @@ static bool engine_fits(const run *r, const stage *s)
 {
     pdhg *engine = r->solver->engine;
     return engine && r->solver->engine_is_presolved == s->presolved && pdhg_method(engine)->device == r->device &&
-           pdhg_method(engine)->settings.precision == r->settings.precision;
+           pdhg_method(engine)->settings.precision == r->settings.precision &&
+           pdhg_method(engine)->settings.refined == r->settings.refined;
 }
 
 /* The stage's point may lie in the old engine's room. */

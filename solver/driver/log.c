@@ -198,7 +198,7 @@ void log_outcome(const run_log *log, const method_settings *settings)
         log_line(OPTIONS(log), CANTLE_LOG_WARNING, "%s",
                  settings_precision(settings) == PRECISION_FP32
                      ? "fp32 cannot reach this tolerance on this model; the precisions 'mixed' and 'fp64' may"
-                 : settings->refined
+                 : settings_precision(settings) == PRECISION_MIXED
                      ? "iterations in fp32 have stalled; a device with fp64, or the CPU, may get further"
                      : "the iterations have stopped making progress; the result is the best point that they found");
 }

@@ -87,12 +87,6 @@ cantle_status admit_quadratic(run *r, cantle_error *error)
     return is_quadratic(&solver->lp) && !solver->is_convex ? require_convex(r, error) : CANTLE_OK;
 }
 
-static double least_tolerance(const lp_tolerances *tolerances)
-{
-    const double *tolerance = tolerances->tolerance;
-    return fmin(tolerance[PRIMAL_ERROR], fmin(tolerance[DUAL_ERROR], tolerance[GAP_ERROR]));
-}
-
 /* One solve, and the rays that it shows. A slight ray is within the tolerance of a point, but keeps the method from the
  * error that it wants. */
 static interior_result solve_once(run *r, const transform_chain *chain, interior_start from, double work, pool *scratch)

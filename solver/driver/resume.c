@@ -11,11 +11,12 @@
 #include <float.h>
 
 enum { LAYOUT_VERSION = 1 };
+enum { LEFT_FP32 = 1, REFINES_FP64 = 2 }; /* which `more_digits` adds up */
 
 typedef struct {
     double seal;  /* of all the rest, the caller's LP and the best point */
     double inner; /* of the stage's LP and the method's settings */
-    double presolved, left_fp32, iterations;
+    double presolved, more_digits, iterations;
     double next_look, least_error, error_at_look;
     double numbers[PDHG_NUMBERS];
     double snapshot_lp, snapshot_size;
@@ -148,7 +149,7 @@ cantle_status save_state(run *r, stage *s, cantle_error *error)
     state_head head = {0,
                        inner_fingerprint(r, s),
                        s->presolved,
-                       r->left_fp32,
+                       r->left_fp32 * LEFT_FP32 + r->refines_fp64 * REFINES_FP64,
                        (double)all_iterations(r),
                        (double)r->stalls.next_look,
                        r->stalls.least_error,
@@ -228,7 +229,8 @@ void take_state(run *r)
     r->outlasted_presolve = head.iterations > 0 && head.presolved == 0;
     r->stalls = (stall_watch){(int64_t)head.next_look, from_finite(head.least_error), from_finite(head.error_at_look),
                               INFINITY};
-    r->left_fp32 = head.left_fp32 != 0;
+    r->left_fp32 = fmod(head.more_digits, REFINES_FP64) != 0;
+    r->refines_fp64 = head.more_digits >= REFINES_FP64;
 }
 
 cantle_status restore_state(run *r, stage *s, cantle_error *error)

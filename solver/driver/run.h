@@ -18,7 +18,8 @@ typedef struct {
 
     cantle_device *device;
     method_settings settings;
-    bool left_fp32; /* a mixed run that stalled has gone on in fp64 */
+    bool left_fp32;    /* a mixed run that stalled has gone on in fp64 */
+    bool refines_fp64; /* a run that floated in fp64's rounding has gone on around an origin */
 
     bool resumes, outlasted_presolve; /* the earlier solve had gone on without it */
     int64_t earlier_iterations;
@@ -96,6 +97,9 @@ cantle_status offer_stage_point(stage *s, point_kind kind, cantle_error *error);
 cantle_status offer_stage(stage *s, cantle_error *error);
 
 /* engine.c */
+bool can_leave_fp32(const run *r);
+/* From the options, the device, and what the run has turned to for more digits. */
+cantle_status choose_settings(run *r, cantle_error *error);
 /* The device that suits an LP of this size now. */
 cantle_status choose_device(run *r, const lp_problem *lp, cantle_error *error);
 /* Makes sure of an engine for the stage on that device, and loads the stage's point. */

@@ -1,5 +1,5 @@
 /* The loop of a single solve. Besides the checks that batches share, it saves checkpoints, polishes, and moves to a GPU
- * or to fp64. */
+ * or to more digits. */
 #include "solver/driver/run.h"
 
 #include "solver/driver/result.h"
@@ -48,30 +48,43 @@ cantle_status save_checkpoint(run *r, stage *s, cantle_error *error)
     return report_checkpoint(r, error);
 }
 
-static cantle_status follow_placement(run *r, stage *s, cantle_error *error)
+/* Goes on from the latest point and steps, on the run's device and with its settings. */
+static cantle_status reload(run *r, stage *s, cantle_error *error)
 {
-    TRY(choose_device(r, chain_inner(&s->chain), error));
-    if (r->device == s->loop.method->device)
-        return CANTLE_OK;
     step_state steps = pdhg_steps(r->solver->engine);
     TRY(offer_stage(s, error));
     return r->answer.ended ? CANTLE_OK : load_stage(r, s, &steps, error);
 }
 
+static cantle_status follow_placement(run *r, stage *s, cantle_error *error)
+{
+    TRY(choose_device(r, chain_inner(&s->chain), error));
+    return r->device == s->loop.method->device ? CANTLE_OK : reload(r, s, error);
+}
+
 /* Refinement gives a point more digits than fp32 has, but not a ray. */
 static cantle_status leave_fp32(run *r, stage *s, cantle_error *error)
 {
-    if (!r->settings.refined || group_any(r->group, !r->device->traits.has_fp64))
+    if (!can_leave_fp32(r))
         return CANTLE_OK;
     TRY(offer_stage(s, error));
     if (r->answer.ended)
         return CANTLE_OK;
     log_line(r->options, CANTLE_LOG_INFO, "Iterations in fp32 have stalled; going on in fp64");
     TRY(read_stage(s, BEST_POINT, error));
-    r->settings.precision = CANTLE_FP64;
-    r->settings.refined = false;
     r->left_fp32 = true;
+    TRY(choose_settings(r, error));
     return load_stage(r, s, NULL, error);
+}
+
+/* Halpern's iteration does not damp rounding, so the residuals float at hundreds of times that of one product. Around
+ * an origin they fall to the last. */
+static cantle_status refine_fp64(run *r, stage *s, cantle_error *error)
+{
+    log_line(r->options, CANTLE_LOG_INFO, "The steps are down to rounding; going on with a correction to this point");
+    r->refines_fp64 = true;
+    TRY(choose_settings(r, error));
+    return reload(r, s, error);
 }
 
 static bool goes_on(const run *r, const stage *s)
@@ -91,6 +104,8 @@ static cantle_status act_on_check(run *r, stage *s, cantle_error *error)
         return CANTLE_OK;
     if (state.stalled)
         return leave_fp32(r, s, error);
+    if (state.floats)
+        return refine_fp64(r, s, error);
     for (const finisher *const *each = finishers; *each; each++)
         if ((*each)->is_due(r, s))
             return (*each)->finish(r, s, error);

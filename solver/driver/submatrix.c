@@ -55,8 +55,9 @@ static bool is_due(run *r, stage *s)
 {
     const lp_problem *lp = chain_inner(&s->chain);
     bool applies = !is_quadratic(lp) && r->settings.method == METHOD_HALPERN && r->settings.precision == CANTLE_FP64 &&
-                   !r->group && r->options->spmv != SPMV_MEASURE && r->options->polish == SWITCH_OFF && !s->patience &&
-                   lp_size(lp) >= LEAST_SIZE && device_is_host(r->device);
+                   !r->settings.refined && !r->group && r->options->spmv != SPMV_MEASURE &&
+                   r->options->polish == SWITCH_OFF && !s->patience && lp_size(lp) >= LEAST_SIZE &&
+                   device_is_host(r->device);
     int64_t now = member_state(&s->loop, 0).iterations;
     return applies && !moves_to_gpu(r, lp) && now >= s->next_look && now >= (int64_t)FIRST_LOOK * PRICING_ITERATIONS &&
            pdhg_is_about_to_restart(r->solver->engine);
@@ -204,7 +205,7 @@ static cantle_status needs_whole(excursion *e, bool *needs, cantle_error *error)
     TRY(screen_rays(loop, needs, error));
     if (*needs)
         e->s->next_look = 2 * state.iterations;
-    *needs |= is_slow || moves_to_gpu(e->r, e->set->whole) || state.stalled ||
+    *needs |= is_slow || moves_to_gpu(e->r, e->set->whole) || state.stalled || state.floats ||
               (e->s->presolved && e->s->watched.misleads) || loop->iterations >= e->r->options->iteration_limit ||
               should_stop(&e->r->limits);
     return CANTLE_OK;

@@ -100,6 +100,12 @@ void tolerances_set_scales(const lp_problem *lp, const lp_scaling *scaling, int 
     }
 }
 
+double least_tolerance(const lp_tolerances *tolerances)
+{
+    const double *tolerance = tolerances->tolerance;
+    return fmin(tolerance[PRIMAL_ERROR], fmin(tolerance[DUAL_ERROR], tolerance[GAP_ERROR]));
+}
+
 double relative_gap(double objective, double dual_objective)
 {
     return fabs(objective - dual_objective) / (1 + fabs(objective) + fabs(dual_objective));

@@ -11,19 +11,20 @@ typedef struct {
     spmv_choice spmv;
     cantle_type precision;
     bool each;        /* it estimates that criterion too */
-    bool refined;     /* fp32 iterations around an origin that the host keeps in fp64 */
+    bool refined;     /* it iterates around an origin that the host keeps in fp64 */
     stop_hook set_up; /* asked while the matrix is laid out and scaled, which then fail with CANTLE_CANCELLED */
 } method_settings;
 
 static inline precision_choice settings_precision(const method_settings *settings)
 {
-    return settings->refined ? PRECISION_MIXED : settings->precision == CANTLE_FP32 ? PRECISION_FP32 : PRECISION_FP64;
+    return settings->precision == CANTLE_FP64 ? PRECISION_FP64 : settings->refined ? PRECISION_MIXED : PRECISION_FP32;
 }
 
 typedef struct {
     kkt_errors errors; /* at the latest check */
     int64_t iterations, restarts, checks;
     bool stalled; /* rounding, or numbers that are not finite, keep it from getting closer */
+    bool floats;  /* its steps are fp64's rounding, which they would not be if it were refined */
 } method_state;
 
 typedef struct {

@@ -37,6 +37,7 @@ typedef struct {
 /* Sets all but the first two members. `scaling` may be NULL; its factors must outlive the tolerances. */
 void tolerances_set_scales(const lp_problem *lp, const lp_scaling *scaling, int threads, lp_tolerances *tolerances);
 
+double least_tolerance(const lp_tolerances *tolerances);
 double relative_gap(double objective, double dual_objective);
 /* What the objective's error is held against. `terms` is the sum of the magnitudes of the objective's. */
 double objective_reference(const lp_tolerances *tolerances, double objective, double terms);

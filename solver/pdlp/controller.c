@@ -1,6 +1,8 @@
 /* What a check's totals mean. */
 #include "solver/pdlp/controller.h"
 
+#include <float.h>
+
 #define CHECK_SHARE 0.05
 enum { LEAST_INTERVAL = 40, LONGEST_INTERVAL = 200 };
 
@@ -13,14 +15,27 @@ enum { MAX_DIVERGENCES = 12 };
 
 enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
 
+/* Steps under this share of the point's size that gain nothing for this share of the solve are fp64's rounding. */
+#define FLOATING_SHARE 1e-12
+#define FLOATING_PATIENCE 0.05
+
 step_state fresh_step_state(double primal_weight)
 {
     return (step_state){.step_size = SAFE_STEP, .primal_weight = primal_weight, .least_excess = INFINITY, .pace = 1};
 }
 
+/* No correction meets a tolerance that is beyond fp64's digits. Nothing is decided where a limit has cut an epoch. */
+static bool floats_in_rounding(const pdhg_controller *c)
+{
+    return c->settings->precision == CANTLE_FP64 && !c->settings->refined && !c->epoch.owed &&
+           least_tolerance(&c->tolerances) > DBL_EPSILON && step_is_within(c, FLOATING_SHARE) &&
+           (double)(c->steps.iterations - c->steps.last_gain) > FLOATING_PATIENCE * (double)c->steps.iterations;
+}
+
 method_state controller_state(const pdhg_controller *c)
 {
-    return (method_state){c->errors, c->steps.iterations, c->steps.restarts, c->checks, c->stalled};
+    return (method_state){c->errors, c->steps.iterations, c->steps.restarts,
+                          c->checks, c->stalled,          floats_in_rounding(c)};
 }
 
 pdhg_controller begin_control(const method_settings *settings, const lp_tolerances *tolerances, const lp_scale *scale,

@@ -92,7 +92,7 @@ cantle_status read_point(pdhg *p, point_kind kind, cantle_error *error)
         for (int64_t k = 0; k < count; k++)
             to[k] += origin[k];
     }
-    if (kind != RAYS && p->method.settings.precision != CANTLE_FP64) /* its bounds were rounded */
+    if (kind != RAYS && (base->x || p->method.settings.precision != CANTLE_FP64)) /* its bounds were rounded */
         make_admissible(&p->lp, &p->read, p->a.device->threads);
     return CANTLE_OK;
 }

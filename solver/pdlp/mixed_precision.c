@@ -1,18 +1,21 @@
 /* Mixed precision. The device solves the same LP with its origin moved to a point that the host keeps in fp64, so fp32
- * has only the remaining correction to resolve. */
+ * has only the remaining correction to resolve. The same takes fp64 past its own rounding. */
 #include "solver/pdlp/internal.h"
 
 #include "core/base/parallel.h"
 
 /* Writes from - less, which changes nothing where all are infinite. */
-static void write_difference(pdhg *p, side_id id, const double *from, const double *less, float *room, buffer to)
+static void write_difference(pdhg *p, side_id id, const double *from, const double *less, void *room, buffer to)
 {
     const int32_t *order = p->a.order[id];
     bool changes = false;
 #pragma omp parallel for reduction(| : changes) num_threads(threads_for(to.count, p->a.device->threads))
     for (int64_t k = 0; k < to.count; k++) {
         int64_t line = order ? order[k] : k;
-        room[k] = (float)(from[line] - less[line]);
+        if (to.type == CANTLE_FP64)
+            ((double *)room)[k] = from[line] - less[line];
+        else
+            ((float *)room)[k] = (float)(from[line] - less[line]);
         changes |= !isinf(from[line]);
     }
     if (changes)

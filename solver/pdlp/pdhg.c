@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-/* Below this share of the point's size, a step in fp32 has few digits left. */
+/* Below this share of the point's size, a step has few digits left. */
 #define RECENTRE_SHARE 2e-5
+#define RECENTRE_SHARE_FP64 1e-13
 /* A step of this share still has a few bits. */
 #define LAST_DIGITS_SHARE 2e-7
 enum { GAINING_WITHIN = 2 };
@@ -53,7 +54,8 @@ cantle_status pdhg_restart_if_due(pdhg *p, cantle_error *error)
         retreat(p);
         return CANTLE_OK;
     }
-    bool needs_digits = c->settings->refined && step_is_within(c, RECENTRE_SHARE) && !digits_will_last(c);
+    double share = c->settings->precision == CANTLE_FP64 ? RECENTRE_SHARE_FP64 : RECENTRE_SHARE;
+    bool needs_digits = c->settings->refined && step_is_within(c, share) && !digits_will_last(c);
     bool due = restart_is_due(c);
     group_decide(p->a.group, &due, sizeof due);
     if (due)

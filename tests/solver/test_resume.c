@@ -4,6 +4,9 @@
 
 #include <cantle/lp_batch.h>
 
+#include <stdio.h>
+#include <stdlib.h>
+
 enum { SLICES = 7 };
 
 /* Each slice has a solver of its own, as each job on a cluster has. */
@@ -41,6 +44,52 @@ static void slices_take_no_more_iterations_than_one_solve(void **state)
         cantle_result_destroy(whole);
     }
     release_case(&c);
+}
+
+/* A store that is filled in cheap hours. Its balances have terms near 1e7 and bounds of 0. */
+static cantle_model *storage_model(int hours)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    assert_non_null(file);
+    fputs("min\n", file);
+    for (int t = 0; t < hours; t++)
+        fprintf(file, " + %d g%d\n", 1 + t * 7 % 11, t);
+    fputs("st\n", file);
+    for (int t = 0; t < hours; t++)
+        fprintf(file, " s%d - s%d - 0.9 c%d + 1.1 d%d = 0\n g%d + d%d - c%d = %d\n", (t + 1) % hours, t, t, t, t, t, t,
+                1000000 * (3 + t * 5 % 7) / 7);
+    fputs("bounds\n", file);
+    for (int t = 0; t < hours; t++)
+        fprintf(file, " g%d <= 1.2e6\n s%d <= %de6\n", t, t, hours);
+    fputs("end\n", file);
+    assert_int_equal(fclose(file), 0);
+    cantle_model *model = NULL;
+    assert_ok(cantle_model_parse(text, size, "storage.lp", NULL, &model, &error));
+    free(text);
+    return model;
+}
+
+static void solve_that_floats_in_rounding_is_refined_and_resumes_so(void **state)
+{
+    cantle_options options = options_of("backend=%s tol=1e-8 iteration-limit=5000", backend_or_skip(state));
+    cantle_model *model = storage_model(400);
+    const cantle_lp *lp = cantle_model_view(model);
+    cantle_result *vertex = solve_checked(lp, options_of("vertex=auto method=simplex"));
+    log_record log;
+    record_log(&options, &log);
+    cantle_result *whole = solve_checked(lp, options);
+    assert_in_log(&log, "down to rounding");
+    assert_string_equal(whole->precision, "fp64");
+    record_log(&options, &log);
+    options.iteration_limit = whole->iterations - 5;
+    int64_t iterations = 0;
+    expect_outcome(solve_in_slices(lp, options, &iterations), CANTLE_OPTIMAL);
+    assert_in_range(iterations, options.iteration_limit, whole->iterations);
+    expect_objective(whole, vertex->objective, 1e-10);
+    cantle_result_destroy(vertex);
+    cantle_model_destroy(model);
 }
 
 static void slices_of_pivots_take_few_more_than_one_solve(void **state)
@@ -235,6 +284,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_BACKEND(slices_take_no_more_iterations_than_one_solve),
+        ON_EACH_BACKEND(solve_that_floats_in_rounding_is_refined_and_resumes_so),
         cmocka_unit_test(slices_of_pivots_take_few_more_than_one_solve),
         cmocka_unit_test(checkpoints_among_pivots_resume_and_change_nothing),
         cmocka_unit_test(state_serves_only_its_own_solve),
