@@ -5,6 +5,8 @@
 #include "core/base/pool.h"
 #include <cantle/sparse.h>
 
+#include <math.h>
+
 #define CSR_MAX_DIMENSION (INT32_MAX - 1)
 
 /* A view: some pool owns the arrays. */
@@ -30,6 +32,17 @@ static inline double csr_row_product(const csr *a, int32_t row, const double *x)
     double sum = 0;
     for (int64_t k = a->start[row]; k < a->start[row + 1]; k++)
         sum += a->value[k] * x[a->index[k]];
+    return sum;
+}
+
+/* Also adds the magnitudes of the product's terms to `terms`. */
+static inline double csr_product_and_terms(const csr *a, int32_t row, const double *x, double *terms)
+{
+    double sum = 0;
+    for (int64_t k = a->start[row]; k < a->start[row + 1]; k++) {
+        double term = a->value[k] * x[a->index[k]];
+        sum += term, *terms += fabs(term);
+    }
     return sum;
 }
 

@@ -1,5 +1,6 @@
 #include "core/base/digits.h"
 
+#include "core/base/bits.h"
 #include "core/base/portable.h"
 
 #include <math.h>
@@ -9,8 +10,6 @@
 #include <string.h>
 
 enum {
-    MANTISSA_BITS = 52,
-    EXPONENT_BIAS = 1023,
     MOST_FIVES_IN_PAIR = 32, /* 5^32 times a mantissa fits in 128 */
     LEAST_PLAIN_EXPONENT = -4
 };
@@ -39,14 +38,13 @@ static uint64_t scale_and_round(uint64_t mantissa, int twos, int tens)
 /* The magnitude is about *leading x 10^(*exponent - digits + 1). False where it is too large or too small for that. */
 static bool round_to_digits(double magnitude, int digits, uint64_t *leading, int *exponent)
 {
-    uint64_t bits = 0, one = UINT64_C(1) << MANTISSA_BITS;
-    memcpy(&bits, &magnitude, sizeof bits);
-    int twos = (int)(bits >> MANTISSA_BITS) - EXPONENT_BIAS;
+    uint64_t bits = value_bits(magnitude), one = UINT64_C(1) << FRACTION_BITS;
+    int twos = (int)(bits >> FRACTION_BITS) - EXPONENT_BIAS;
     for (*exponent = twos * 78913 >> 18;; ++*exponent) { /* from floor(twos log10(2)), which is never too large */
         int tens = digits - 1 - *exponent;
         if (tens < 0 || tens > 2 * EXACT_POWER_OF_FIVE)
             return false;
-        *leading = scale_and_round((bits & (one - 1)) | one, twos - MANTISSA_BITS, tens);
+        *leading = scale_and_round((bits & (one - 1)) | one, twos - FRACTION_BITS, tens);
         if (*leading < power_of_five(digits) << digits)
             return true;
     }

@@ -2,6 +2,7 @@
 #ifndef CANTLE_CORE_MATRIX_DICTIONARY_H
 #define CANTLE_CORE_MATRIX_DICTIONARY_H
 
+#include "core/base/bits.h"
 #include "core/ops/layout.h"
 
 #include <string.h>
@@ -15,13 +16,6 @@ typedef struct {
 
 /* Looks at a sample, so a rare value may be missed. */
 void dictionary_build(dictionary *table, const double *values, int64_t count);
-
-static inline uint64_t value_bits(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
 
 static inline int dictionary_slot(double value)
 {

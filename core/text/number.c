@@ -1,5 +1,6 @@
 #include "core/text/number.h"
 
+#include "core/base/bits.h"
 #include "core/base/digits.h"
 
 #include <math.h>
@@ -15,15 +16,6 @@ enum {
 static const double powers_of_ten[EXACT_POWER_OF_TEN + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-/* Within the range of normal doubles. */
-static double power_of_two(int exponent)
-{
-    uint64_t bits = (uint64_t)(exponent + 1023) << 52;
-    double power = 0;
-    memcpy(&power, &bits, sizeof power);
-    return power;
-}
 
 /* digits x 10^exponent in whole numbers, so that the conversion to double is the only rounding. Several times as fast
  * as strtod on the 17 digits that modelling tools write. */

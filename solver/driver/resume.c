@@ -6,6 +6,7 @@
  * over, and the solve starts from the point alone. */
 #include "solver/driver/run.h"
 
+#include "core/base/bits.h"
 #include "core/base/random.h"
 
 #include <float.h>
@@ -26,11 +27,8 @@ enum { HEAD_SIZE = sizeof(state_head) / sizeof(double) };
 
 static uint64_t hash_values(uint64_t hash, const double *values, int64_t count)
 {
-    for (int64_t k = 0; k < count; k++) {
-        uint64_t bits;
-        memcpy(&bits, &(double){values[k] + 0.0}, sizeof bits); /* files have no -0 */
-        hash = mix_bits(hash + bits + 1);
-    }
+    for (int64_t k = 0; k < count; k++)
+        hash = mix_bits(hash + value_bits(values[k] + 0.0) + 1); /* files have no -0 */
     return hash;
 }
 

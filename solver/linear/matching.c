@@ -2,6 +2,8 @@
  * assignment problem. */
 #include "solver/linear/host_setup.h"
 
+#include "core/base/bits.h"
+
 #include "solver/linear/heap.h"
 
 #include <math.h>
@@ -66,10 +68,7 @@ static void pair_greedily(matcher *m, bool only_diagonal)
 /* The bits of floats from 0 on rise with them. Their rounding only lets a nearly shortest path pass for it. */
 static int64_t frontier_key(double distance, int32_t column)
 {
-    float rounded = (float)distance;
-    uint32_t bits = 0;
-    memcpy(&bits, &rounded, sizeof bits);
-    return (int64_t)bits << 32 | column;
+    return (int64_t)float_bits((float)distance) << 32 | column;
 }
 
 static void reach_from(matcher *m, int32_t row, double so_far)

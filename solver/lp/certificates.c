@@ -79,11 +79,7 @@ static void measure_product(const certificate *c, double found[FINDINGS])
     const csr *a = c->across.lines;
     const double *ray = share_extend(c->lp->share, other_side(c->side), c->ray);
     for (int32_t line = 0; line < c->across.count; line++) {
-        double product = 0, terms = 0;
-        for (int64_t k = a->start[line]; k < a->start[line + 1]; k++) {
-            product += a->value[k] * ray[a->index[k]];
-            terms += fabs(a->value[k] * ray[a->index[k]]);
-        }
+        double terms = 0, product = csr_product_and_terms(a, line, ray, &terms);
         double value = c->side == ROWS ? -product : product;
         bool allowed = sign_is_allowed(c, &c->across, line, value);
         bool is_free = sign_is_allowed(c, &c->across, line, -value) && allowed && c->side == COLUMNS;

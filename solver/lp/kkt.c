@@ -208,22 +208,10 @@ static double lost_in_sum(const line_test *test, const csr *lines, int32_t line,
     return test->factor && fabs(lost) * test->factor[line] <= ROUNDED_ZERO * test->floor ? 0 : lost;
 }
 
-static inline line_product multiply_line(const csr *lines, int32_t line, const double *across)
-{
-    double value = 0, terms = 0;
-    for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
-        double term = lines->value[k] * across[lines->index[k]];
-        value += term, terms += fabs(term);
-    }
-    return (line_product){value, terms, 0};
-}
-
 static inline line_product tested_product(const line_test *test, const csr *lines, int32_t line, const double *across)
 {
-    line_product product = multiply_line(lines, line, across);
-    if (product.terms > test->harmless_terms)
-        product.lost = lost_in_sum(test, lines, line, across);
-    return product;
+    double terms = 0, value = csr_product_and_terms(lines, line, across, &terms);
+    return (line_product){value, terms, terms > test->harmless_terms ? lost_in_sum(test, lines, line, across) : 0};
 }
 
 /* What a line's error is held against. */
@@ -236,7 +224,7 @@ static double line_reference(const lp_problem *lp, const line_test *test, side_i
     bool curved = side == COLUMNS && is_curved(lp, line);
     double datum = fabs(bound_or_cost), terms = datum + product_terms;
     if (curved)
-        terms += multiply_line(&lp->quadratic, line, point->x).terms;
+        csr_product_and_terms(&lp->quadratic, line, point->x, &terms);
     double floor = curved || csr_length(lines, line) ? test->floor / test->factor[line] : 0;
     double own = datum <= ROUNDED_ZERO * floor && floor > terms ? floor : terms;
     double read_off = test->unit + datum > test->spared * terms ? test->unit + datum : test->spared * terms;

@@ -1,5 +1,6 @@
 #include "solver/lp/scale.h"
 
+#include "core/base/bits.h"
 #include "core/base/parallel.h"
 #include "core/distributed/share.h"
 
@@ -10,30 +11,14 @@
 #define LARGEST_LOG 400
 enum { MOST_ROUNDS = 20, FEW_SHARE = 16, SHARES = 64 };
 
-enum { FRACTION_BITS = 52, BIN_BITS = 11, BINS = 1 << BIN_BITS, EXPONENT_BIAS = 1023 };
+enum { BIN_BITS = 11, BINS = 1 << BIN_BITS };
 #define TYPICAL_QUANTILE 0.25
 #define OUTLIER_BITS 24 /* above the typical */
 
-static uint64_t bits_of_magnitude(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits & ~(UINT64_C(1) << 63);
-}
-
-/* Exact at powers of two, and linear between them. */
-static double rough_log2(double value)
-{
-    return (double)(int64_t)bits_of_magnitude(value) * 0x1p-52 - EXPONENT_BIAS;
-}
-
-/* Its inverse, for logarithms that give a normal number. */
+/* The inverse of rough_log2, for logarithms that give a normal number. */
 static double rough_exp2(double log)
 {
-    int64_t bits = (int64_t)((log + EXPONENT_BIAS) * 0x1p52);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return value_of_bits((uint64_t)(int64_t)((log + EXPONENT_BIAS) * 0x1p52));
 }
 
 /* The logarithms are summed as integers. With no `across`, its logarithms are 0. */
@@ -43,7 +28,7 @@ static double mean_log(const csr *lines, int32_t line, const double *across)
     int64_t own = 0, length = csr_length(lines, line);
     double others = 0;
     for (int64_t k = lines->start[line]; k < lines->start[line + 1]; k++) {
-        own += (int64_t)(bits_of_magnitude(lines->value[k]) >> DROPPED_BITS);
+        own += (int64_t)(magnitude_bits(lines->value[k]) >> DROPPED_BITS);
         others += across ? across[lines->index[k]] : 0;
     }
     own -= length * (EXPONENT_BIAS << (FRACTION_BITS - DROPPED_BITS));
@@ -114,11 +99,6 @@ typedef struct {
     double count[BINS];
 } histogram;
 
-static int exponent_bin(double value)
-{
-    return (int)(bits_of_magnitude(value) >> FRACTION_BITS);
-}
-
 /* A line with no entries has no scale. Where Q has some, the x at which it balances the cost counts as a bound. */
 static void count_side(const lp_problem *lp, side_id side, const double *factor, int threads, histogram *bounds,
                        histogram *costs)
@@ -132,13 +112,13 @@ static void count_side(const lp_problem *lp, side_id side, const double *factor,
             continue;
         double unit = side == ROWS ? factor[k] : 1 / factor[k];
         if (curved)
-            of_bounds[exponent_bin(lines.cost[k] / quadratic_entry(&lp->quadratic, k, k) * unit)]++;
+            of_bounds[biased_exponent(lines.cost[k] / quadratic_entry(&lp->quadratic, k, k) * unit)]++;
         if (isnormal(lines.lower[k]) && lines.lower[k] <= lines.upper[k]) /* or it may be a rounded zero */
-            of_bounds[exponent_bin(lines.lower[k] * unit)]++;
+            of_bounds[biased_exponent(lines.lower[k] * unit)]++;
         if (isnormal(lines.upper[k]) && lines.upper[k] != lines.lower[k])
-            of_bounds[exponent_bin(lines.upper[k] * unit)]++;
+            of_bounds[biased_exponent(lines.upper[k] * unit)]++;
         if (lines.cost && lines.cost[k] != 0)
-            of_costs[exponent_bin(lines.cost[k] * factor[k])]++;
+            of_costs[biased_exponent(lines.cost[k] * factor[k])]++;
     }
     for (int bin = 1; bin < BINS - 1; bin++) {
         bounds->count[bin] += of_bounds[bin];
@@ -188,7 +168,7 @@ static double count_curvatures(const lp_problem *lp, const double *factor, magni
         double curvature = quadratic_entry(&lp->quadratic, col, col) * factor[col] * factor[col];
         if (!isnormal(curvature * bounds.typical))
             continue;
-        costs->count[exponent_bin(curvature * bounds.typical)]++;
+        costs->count[biased_exponent(curvature * bounds.typical)]++;
         least = fmin(least, curvature * bounds.least);
     }
     return least;
@@ -214,7 +194,7 @@ static histogram count_costs(const lp_problem *lp, uint64_t prefix, int shift, i
     double *count = h.count; /* whole numbers, so the order of their sum does not matter */
 #pragma omp parallel for reduction(+ : count[:BINS]) num_threads(threads_for_lines(lp->cols, threads))
     for (int32_t j = 0; j < lp->cols; j++) {
-        uint64_t bits = bits_of_magnitude(lp->cost[j]) >> shift;
+        uint64_t bits = magnitude_bits(lp->cost[j]) >> shift;
         if (lp->cost[j] != 0 && bits >> BIN_BITS == prefix)
             count[bits % BINS]++;
     }

@@ -7,6 +7,8 @@
 #include "solver/presolve/screen.h"
 #include "solver/presolve/steps.h"
 
+#include "core/base/bits.h"
+
 #include <float.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -54,9 +56,7 @@ void imply_bounds(workspace *w, int32_t row, entry column, interval limits)
 /* Orders offers by how tight their bound is in fp32, then by row. Never 0. */
 static uint64_t encode_offer(double inward, int32_t row)
 {
-    float rounded = (float)inward;
-    uint32_t bits = 0;
-    memcpy(&bits, &rounded, sizeof bits);
+    uint32_t bits = float_bits((float)inward);
     return (uint64_t)(bits & SIGN_BIT ? ~bits : bits | SIGN_BIT) << 32 | (uint32_t)row;
 }
 

@@ -1,5 +1,6 @@
 #include "solver/presolve/parallel_lines.h"
 
+#include "core/base/bits.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "solver/presolve/line_table.h"
@@ -18,9 +19,7 @@ static uint64_t hash_line(const axis *a, const axis *across, int32_t i)
     double inverse = 1 / (all_live ? entries.value[0] : first_entry(entries, across).value);
     uint64_t hash = 0;
     for (int32_t k = 0; k < entries.length; k++) {
-        float ratio = (float)(entries.value[k] * inverse);
-        uint32_t bits = 0;
-        memcpy(&bits, &ratio, sizeof bits);
+        uint32_t bits = float_bits((float)(entries.value[k] * inverse));
         uint64_t mixed = mix_bits((uint64_t)entries.index[k] << 32 | bits);
         hash += all_live || is_live(across, entries.index[k]) ? mixed : 0;
     }

@@ -2,6 +2,7 @@
  * LPs have no symmetry, so what counts is to give up soon. */
 #include "solver/presolve/symmetry.h"
 
+#include "core/base/bits.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "solver/presolve/line_table.h"
@@ -29,18 +30,13 @@ typedef struct {
 
 static uint64_t bits_of(double value)
 {
-    uint64_t bits = 0;
-    value += 0.0; /* -0 becomes 0 */
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return value_bits(value + 0.0); /* -0 becomes 0 */
 }
 
 /* No entry is -0. */
 static uint64_t entry_bits(const csr *a, int64_t k)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &a->value[k], sizeof bits);
-    return bits;
+    return value_bits(a->value[k]);
 }
 
 /* Cheaper than mix_bits, and as far from linear, which a sum of them must be. */

@@ -2,17 +2,14 @@
 #ifndef CANTLE_SOLVER_SIMPLEX_EXPONENTS_H
 #define CANTLE_SOLVER_SIMPLEX_EXPONENTS_H
 
-#include <stdint.h>
-#include <string.h>
+#include "core/base/bits.h"
 
 /* The classes at the ends also hold everything beyond them. */
 enum { EXPONENT_CLASSES = 512, CLASS_OF_ONE = EXPONENT_CLASSES / 2 };
 
 static inline int exponent_class(double value)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    int shifted = (int)(bits >> 52 & 0x7ff) - 1023 + CLASS_OF_ONE;
+    int shifted = biased_exponent(value) - EXPONENT_BIAS + CLASS_OF_ONE;
     return shifted < 0 ? 0 : shifted < EXPONENT_CLASSES ? shifted : EXPONENT_CLASSES - 1;
 }
 

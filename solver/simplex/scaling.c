@@ -2,6 +2,8 @@
  * then makes each row's largest entry 1. */
 #include "solver/simplex/load.h"
 
+#include "core/base/bits.h"
+
 enum { MOST_ITERATIONS = 30, LARGEST_EXPONENT = 200 };
 
 /* The iteration ends when the mean square of what the rows' exponents still want to move by is less. */
@@ -9,20 +11,10 @@ enum { MOST_ITERATIONS = 30, LARGEST_EXPONENT = 200 };
 /* A matrix whose entries all lie within this factor of 1 is left as it is. */
 #define WELL_SCALED 8
 
-/* Within 0.09 of log2 |value|, and exact at powers of two. */
-static double rough_log(double value)
+static double nearest_power(double exponent)
 {
-    int64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return (double)(bits & INT64_MAX) * 0x1p-52 - 1023;
-}
-
-static double power_of_two(double exponent)
-{
-    uint64_t bits = (uint64_t)(clamp_to(exponent, -LARGEST_EXPONENT, LARGEST_EXPONENT) + 1023.5) << 52;
-    double power = 0;
-    memcpy(&power, &bits, sizeof power);
-    return power;
+    double biased = clamp_to(exponent, -LARGEST_EXPONENT, LARGEST_EXPONENT) + (EXPONENT_BIAS + 0.5);
+    return power_of_two((int)biased - EXPONENT_BIAS);
 }
 
 static double sum_over(const csr *a, int32_t line, const double *x)
@@ -37,7 +29,7 @@ static double sum_of_logs(const csr *a, int32_t line)
 {
     double sum = 0;
     for (int64_t k = a->start[line]; k < a->start[line + 1]; k++)
-        sum += rough_log(a->value[k]);
+        sum += rough_log2(a->value[k]);
     return sum;
 }
 
@@ -107,7 +99,7 @@ static double equilibrating_exponent(const csr *a, int32_t line, const double *c
 {
     double largest = -INFINITY;
     for (int64_t k = a->start[line]; k < a->start[line + 1]; k++)
-        largest = larger(rough_log(a->value[k]) + crossing[a->index[k]], largest);
+        largest = larger(rough_log2(a->value[k]) + crossing[a->index[k]], largest);
     return csr_length(a, line) ? -largest : 0;
 }
 
@@ -133,6 +125,6 @@ void choose_scales(simplex *s, const lp_problem *lp)
     for (int32_t i = 0; i < s->rows; i++)
         of_row[i] = equilibrating_exponent(&lp->by_row, i, of_column);
     for (int32_t j = 0; j < s->variables; j++)
-        s->scale[j] = power_of_two(j < s->cols ? s->scale[j] : -s->scale[j]);
+        s->scale[j] = nearest_power(j < s->cols ? s->scale[j] : -s->scale[j]);
     s->meter.work += 4 * csr_nnz(&lp->by_col) + 8 * (int64_t)s->variables;
 }

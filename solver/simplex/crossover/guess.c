@@ -34,17 +34,6 @@ static double finite_or_zero(double value)
     return fabs(value) < 1e100 ? value : 0;
 }
 
-/* Leaves out the line's logical, if `values` has 0 for it. */
-static double sum_with_terms(const csr *a, int32_t line, const double *values, double *terms)
-{
-    double sum = 0;
-    for (int64_t k = a->start[line]; k < a->start[line + 1]; k++) {
-        sum += a->value[k] * values[a->index[k]];
-        *terms += fabs(a->value[k] * values[a->index[k]]);
-    }
-    return sum;
-}
-
 static double snapped_to_bound(const simplex *s, int32_t j, double value, double terms)
 {
     double noise = POINT_NOISE + POINT_ROUNDING * terms;
@@ -60,7 +49,8 @@ static void load_values(simplex *s, const double *x)
         s->value[j] = snapped_to_bound(s, j, value, fabs(value));
     }
     for (int32_t row = 0, j = s->cols; row < s->rows; row++, j++) {
-        double terms = s->value[j] = 0, activity = sum_with_terms(&s->by_row, row, s->value, &terms);
+        s->value[j] = 0; /* which leaves the row's logical out of the sum */
+        double terms = 0, activity = csr_product_and_terms(&s->by_row, row, s->value, &terms);
         s->value[j] = snapped_to_bound(s, j, activity, terms);
     }
 }
@@ -70,7 +60,8 @@ static void load_reduced_costs(simplex *s, const double *y)
     for (int32_t row = 0; row < s->rows; row++)
         s->y[row] = finite_or_zero(y[row] * (s->scale[s->cols + row] / s->cost_unit));
     for (int32_t j = 0; j < s->variables; j++) {
-        double terms = fabs(s->given.cost[j]), reduced = s->given.cost[j] - sum_with_terms(&s->by_col, j, s->y, &terms);
+        double terms = fabs(s->given.cost[j]),
+               reduced = s->given.cost[j] - csr_product_and_terms(&s->by_col, j, s->y, &terms);
         s->reduced[j] = fabs(reduced) > POINT_NOISE + POINT_ROUNDING * terms ? reduced : 0;
     }
 }
