@@ -67,7 +67,7 @@ void plan_slices(packer *p)
 {
     for (int32_t row = 0, rows = 0; row < p->a->rows; row += rows) {
         if (row < p->a->rows - 2 * FETCHED_AHEAD) {
-            __builtin_prefetch(p->order + row + 2 * FETCHED_AHEAD);
+            __builtin_prefetch(&p->order[row + 2 * FETCHED_AHEAD]);
             __builtin_prefetch(p->a->start + p->order[row + FETCHED_AHEAD]);
         }
         row_shape shape = shape_row(stored_length(p, row), p->depth);

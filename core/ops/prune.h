@@ -121,7 +121,7 @@ FUNCTION void prune_run(const prune_view *op, int64_t group, LOCAL real *shared)
             entries += greater(kept, 0);
         }
         most[slice] = largest;
-        shared[slice * SLICE_LANES] = (entries + greater(largest, 0) * SLICE_LANES) / 2;
+        shared[(int64_t)slice * SLICE_LANES] = (entries + greater(largest, 0) * SLICE_LANES) / 2;
     }
     END_PHASE();
     EACH_THREAD (thread, GROUP_SIZE) {
@@ -132,7 +132,7 @@ FUNCTION void prune_run(const prune_view *op, int64_t group, LOCAL real *shared)
         real work = 0;
         for (int slice = 0; slice < GROUP_SLICES; slice++) {
             int rows = SLICE_ROWS(op->slices[group * GROUP_SLICES + slice].shape);
-            work += shared[slice * SLICE_LANES] + (real)(most[slice] < 0 ? rows : PRUNED_ROW_WORK * rows);
+            work += shared[(int64_t)slice * SLICE_LANES] + (real)(most[slice] < 0 ? rows : PRUNED_ROW_WORK * rows);
         }
         op->work[group] = work;
     }
