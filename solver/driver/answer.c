@@ -127,9 +127,7 @@ bool offer_vertex(lp_answer *a, const lp_point *point, const lp_basis *basis)
 bool offer_start(lp_answer *a, const lp_point *start)
 {
     kkt_errors errors = offer_point(a, &(transform_chain){.outer = a->lp}, start);
-    bool is_legible = isfinite(largest_excess(&errors, &a->tolerances));
-    for (error_id which = 0; which < ERROR_COUNT; which++)
-        is_legible &= errors.rounding[which] <= MOST_ROUNDING_OF_START;
+    bool is_legible = isfinite(largest_excess(&errors, &a->tolerances)) && errors.rounding <= MOST_ROUNDING_OF_START;
     return a->has_best = a->has_best && (a->ended || is_legible);
 }
 

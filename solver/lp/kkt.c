@@ -28,6 +28,7 @@ enum {
     OBJECTIVE_TERMS,
     OBJECTIVE_ERROR,
     SUPPORT,
+    PAIRED_GAP,
     PRICED_TERMS, /* the magnitudes of the terms of y'Ax, which cancel in the dual objective */
     SQUARES,
     LOST_SQUARES, /* of the rounding in the lines that are off */
@@ -127,8 +128,8 @@ double spared_share(double tolerance)
 double tested_error(const kkt_errors *errors, const lp_tolerances *tolerances, error_id which)
 {
     double norm = errors->norm[which], each = tolerances->each ? errors->each[which] : 0;
-    double unseen = which == GAP_ERROR ? errors->rounding[which] : 0; /* the residuals include theirs */
-    return isnan(norm) || isnan(each) ? INFINITY : fmax(fmax(norm, each), unseen);
+    double paired = which == GAP_ERROR ? errors->paired_gap : 0;
+    return isnan(norm) || isnan(each) ? INFINITY : fmax(fmax(norm, each), paired);
 }
 
 double error_excess(const kkt_errors *errors, const lp_tolerances *tolerances, error_id which)
@@ -244,6 +245,13 @@ static void add_error(side_sums *sums, int32_t line, double error, double lost, 
     }
 }
 
+/* For a multiplier of an allowed sign, on a line with this value. */
+static void add_support(side_sums *sums, double multiplier, double value, double lower, double upper)
+{
+    sums->sum[SUPPORT] += support_term(multiplier, lower, upper);
+    sums->sum[PAIRED_GAP] -= support_term(multiplier, lower - value, upper - value);
+}
+
 static side_sums sum_rows(const lp_problem *lp, const line_test *test, const lp_point *point, int part)
 {
     side_sums sums = {{0}, -1};
@@ -256,7 +264,7 @@ static side_sums sum_rows(const lp_problem *lp, const line_test *test, const lp_
         if (!(error <= 0))
             add_error(&sums, i, error, activity.lost, line_reference(lp, test, ROWS, i, point, bound, activity.terms),
                       point->y[i]);
-        sums.sum[SUPPORT] += support_term(point->y[i], lp->row_lower[i], lp->row_upper[i]);
+        add_support(&sums, point->y[i], activity.value, lp->row_lower[i], lp->row_upper[i]);
     }
     return sums;
 }
@@ -291,7 +299,9 @@ static void sum_columns(const lp_problem *lp, const line_test *test, const lp_po
             sums[choice].sum[PRICED_TERMS] += priced.terms * fabs(x);
             bool rests = rests_on_bound(lp, j, x, r, choice);
             if (rests)
-                sums[choice].sum[SUPPORT] += support_term(r, lp->col_lower[j], lp->col_upper[j]);
+                add_support(&sums[choice], r, x, lp->col_lower[j], lp->col_upper[j]);
+            else
+                sums[choice].sum[PAIRED_GAP] += r * x;
             double error = rests ? 0 : fabs(r);
             if (priced.lost != 0)
                 error = fmax(error, column_error(lp, j, x, r - priced.lost, choice));
@@ -329,19 +339,20 @@ static kkt_errors errors_of(const lp_problem *lp, const lp_tolerances *tolerance
     const double *rows = all_rows.sum, *columns = all_columns.sum;
     double dual = rows[SUPPORT] + columns[SUPPORT];
     double objective = columns[OBJECTIVE] + lp->offset, dual_objective = dual + lp->offset;
-    /* No gap is known to be less than the rounding in it. */
-    double rounding = DBL_EPSILON * columns[PRICED_TERMS], gap = fabs(columns[OBJECTIVE] - dual);
-    double error = (gap < rounding ? rounding : gap) + rows[OBJECTIVE_ERROR] + columns[OBJECTIVE_ERROR];
+    double gap = fabs(columns[OBJECTIVE] - dual), paired = fabs(rows[PAIRED_GAP] + columns[PAIRED_GAP]);
+    double error = (gap < paired ? paired : gap) + rows[OBJECTIVE_ERROR] + columns[OBJECTIVE_ERROR];
     double reference = objective_reference(tolerances, objective, columns[OBJECTIVE_TERMS]);
     double cost_scale = tolerances->cost_scale + fmin(sqrt(columns[CURVED_SQUARES]), OVERFLOWED_NORM);
+    double gap_scale = 1 + fabs(objective) + fabs(dual_objective);
+    double lost = fmax(sqrt(rows[LOST_SQUARES]) / tolerances->bound_scale, sqrt(columns[LOST_SQUARES]) / cost_scale);
     return (kkt_errors){objective,
                         dual_objective,
                         {sqrt(rows[SQUARES]) / tolerances->bound_scale, sqrt(columns[SQUARES]) / cost_scale,
                          relative_gap(objective, dual_objective)},
                         {rows[WORST], columns[WORST], error == 0 ? 0 : error / reference},
                         {all_rows.worst_line, all_columns.worst_line},
-                        {sqrt(rows[LOST_SQUARES]) / tolerances->bound_scale, sqrt(columns[LOST_SQUARES]) / cost_scale,
-                         rounding / (1 + fabs(objective) + fabs(dual_objective))}};
+                        paired / gap_scale,
+                        fmax(lost, DBL_EPSILON * columns[PRICED_TERMS] / gap_scale)};
 }
 
 kkt_errors evaluate_kkt(const lp_problem *lp, const lp_tolerances *given, const lp_point *point, double *reduced_costs,

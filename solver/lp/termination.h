@@ -29,9 +29,10 @@ typedef struct {
 typedef struct {
     double objective, dual_objective;
     double norm[ERROR_COUNT];
-    double each[ERROR_COUNT];     /* of the worst row, of the worst column and of the objective */
-    int32_t worst_line[2];        /* by PRIMAL_ERROR and DUAL_ERROR; -1 if none is off */
-    double rounding[ERROR_COUNT]; /* what huge terms that cancel put into the norms */
+    double each[ERROR_COUNT]; /* of the worst row, of the worst column and of the objective */
+    int32_t worst_line[2];    /* by PRIMAL_ERROR and DUAL_ERROR; -1 if none is off */
+    double paired_gap; /* the norm's gap as the sum of each multiplier times its slack, in which nothing huge cancels */
+    double rounding;   /* about the most that huge terms put into any of the norms */
 } kkt_errors;
 
 /* Sets all but the first two members. `scaling` may be NULL; its factors must outlive the tolerances. */

@@ -170,6 +170,12 @@ static void qps_with_penalties_or_slight_rays_have_their_answers(void **state)
     }
 }
 
+/* Its multipliers are as large as its penalties of 1e12, so the dual objective has few digits, but hides nothing. */
+static void lp_with_huge_multipliers_has_its_answer(void **state)
+{
+    try_seeds(&(way){solve_singly, "presolve=on", draw_lp}, 1632, 2);
+}
+
 #define DRAWN_WAY(title, solve, settings, draw) \
     { \
         title " with " settings, gives_the_known_answers, NULL, NULL, &(way) \
@@ -205,6 +211,7 @@ int main(int argc, char **argv)
         QP_WAY(solve_singly, "method=halpern precision=mixed"),
         QP_WAY(solve_after_changes, "method=halpern"),
         cmocka_unit_test(qps_with_penalties_or_slight_rays_have_their_answers),
+        cmocka_unit_test(lp_with_huge_multipliers_has_its_answer),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
