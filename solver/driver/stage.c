@@ -62,11 +62,10 @@ static cantle_status follow_placement(run *r, stage *s, cantle_error *error)
     return r->device == s->loop.method->device ? CANTLE_OK : reload(r, s, error);
 }
 
-/* Refinement gives a point more digits than fp32 has, but not a ray. */
+/* Refinement gives a point more digits than fp32 has, but not a ray, nor the matrix. Iterates that wander for
+ * want of those gain now and then by chance, and so might never count as stalled. */
 static cantle_status leave_fp32(run *r, stage *s, cantle_error *error)
 {
-    if (!can_leave_fp32(r))
-        return CANTLE_OK;
     TRY(offer_stage(s, error));
     if (r->answer.ended)
         return CANTLE_OK;
@@ -102,8 +101,10 @@ static cantle_status act_on_check(run *r, stage *s, cantle_error *error)
         TRY(save_checkpoint(r, s, error));
     if (!goes_on(r, s))
         return CANTLE_OK;
-    if (state.stalled)
+    if ((state.stalled || state.slow) && can_leave_fp32(r))
         return leave_fp32(r, s, error);
+    if (state.stalled)
+        return CANTLE_OK;
     if (state.floats)
         return refine_fp64(r, s, error);
     for (const finisher *const *each = finishers; *each; each++)

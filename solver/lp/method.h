@@ -25,6 +25,7 @@ typedef struct {
     int64_t iterations, restarts, checks;
     bool stalled; /* rounding, or numbers that are not finite, keep it from getting closer */
     bool floats;  /* its steps are fp64's rounding, which they would not be if it were refined */
+    bool slow;    /* half of a long solve has gained nothing */
 } method_state;
 
 typedef struct {

@@ -34,8 +34,9 @@ static bool floats_in_rounding(const pdhg_controller *c)
 
 method_state controller_state(const pdhg_controller *c)
 {
-    return (method_state){c->errors, c->steps.iterations, c->steps.restarts,
-                          c->checks, c->stalled,          floats_in_rounding(c)};
+    bool slow = c->steps.iterations > 2 * c->steps.last_gain + PATIENCE;
+    return (method_state){
+        c->errors, c->steps.iterations, c->steps.restarts, c->checks, c->stalled, floats_in_rounding(c), slow};
 }
 
 pdhg_controller begin_control(const method_settings *settings, const lp_tolerances *tolerances, const lp_scale *scale,

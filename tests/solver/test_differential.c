@@ -176,6 +176,19 @@ static void lp_with_huge_multipliers_has_its_answer(void **state)
     try_seeds(&(way){solve_singly, "presolve=on", draw_lp}, 1632, 2);
 }
 
+/* A fit to timestamps, whose columns are parallel in fp32. */
+static void mixed_precision_that_wanders_goes_on_in_fp64(void **state)
+{
+    static drawn_lp lp;
+    draw_lp(1087, 0, true, &lp);
+    cantle_model *model = model_of_drawn(&lp, lp.rows);
+    cantle_result *result =
+        solve_checked(cantle_model_view(model), options_of("precision=mixed iteration-limit=3000000"));
+    assert_true(result->profile->fp32_iterations < result->iterations);
+    cantle_result_destroy(result);
+    cantle_model_destroy(model);
+}
+
 #define DRAWN_WAY(title, solve, settings, draw) \
     { \
         title " with " settings, gives_the_known_answers, NULL, NULL, &(way) \
@@ -212,6 +225,7 @@ int main(int argc, char **argv)
         QP_WAY(solve_after_changes, "method=halpern"),
         cmocka_unit_test(qps_with_penalties_or_slight_rays_have_their_answers),
         cmocka_unit_test(lp_with_huge_multipliers_has_its_answer),
+        cmocka_unit_test(mixed_precision_that_wanders_goes_on_in_fp64),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
