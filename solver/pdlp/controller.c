@@ -15,7 +15,7 @@ enum { MAX_DIVERGENCES = 12 };
 
 enum { PATIENCE_IN_ROUNDING = 5000, PATIENCE = 200000 };
 
-/* Steps under this share of the point's size that gain nothing for this share of the solve are fp64's rounding. */
+/* Travel under this share of the point's size that gains nothing for this share of the solve is fp64's rounding. */
 #define FLOATING_SHARE 1e-12
 #define FLOATING_PATIENCE 0.05
 
@@ -24,11 +24,18 @@ step_state fresh_step_state(double primal_weight)
     return (step_state){.step_size = SAFE_STEP, .primal_weight = primal_weight, .least_excess = INFINITY, .pace = 1};
 }
 
+/* Each side is held against its own size: under an extreme weight, one that still travels is lost beside the other. */
+static bool stays_put(const pdhg_controller *c, side_id side)
+{
+    return c->motion.travel[side] < FLOATING_SHARE * FLOATING_SHARE * c->motion.size[side];
+}
+
 /* No correction meets a tolerance that is beyond fp64's digits. Nothing is decided where a limit has cut an epoch. */
 static bool floats_in_rounding(const pdhg_controller *c)
 {
     return c->settings->precision == CANTLE_FP64 && !c->settings->refined && !c->epoch.owed &&
-           least_tolerance(&c->tolerances) > DBL_EPSILON && step_is_within(c, FLOATING_SHARE) &&
+           least_tolerance(&c->tolerances) > DBL_EPSILON && stays_put(c, COLUMNS) &&
+           (c->is_costless || stays_put(c, ROWS)) &&
            (double)(c->steps.iterations - c->steps.last_gain) > FLOATING_PATIENCE * (double)c->steps.iterations;
 }
 
