@@ -185,14 +185,14 @@ static void assert_true_figures(const cantle_lp *lp, const cantle_sparse *q, con
     assert_true(!(result->worst_col_error > 1.002 * m.unfloored_col));
 }
 
-/* The tests are made in fp64, so a residual may be off by the last digits of its terms. */
+/* The tests are made in fp64, so a residual or the gap may be off by the last digits of its terms. */
 static void assert_optimal(const cantle_lp *lp, const cantle_sparse *q, const cantle_result *result, double tolerance)
 {
     measurement m = measure(lp, q, result, tolerance);
     measures found = m.found;
     double worst = fmax(fmax(found.primal_residual - 0.01 * m.rounding.primal_residual,
                              found.dual_residual - 0.01 * m.rounding.dual_residual),
-                        found.gap);
+                        found.gap - 0.01 * m.rounding.gap);
     if (strcmp(result->criterion, "each") == 0)
         worst = fmax(worst, fmax(found.worst_row, found.worst_col));
     if (!(worst <= 1.001 * tolerance))
