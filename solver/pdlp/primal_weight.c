@@ -25,9 +25,11 @@
 #define NOISE_FP64 3e-14
 #define NOISE_FP32 3e-8
 
+/* With no costs the dual residual is held against 1, so y should be of that size. */
 double first_primal_weight(const lp_scale *scale)
 {
-    double ratio = scale->costs.norm / (scale->row_bounds.norm > 0 ? scale->row_bounds.norm : scale->bounds.norm);
+    double costs = scale->costs.norm > 0 ? scale->costs.norm : 1;
+    double ratio = costs / (scale->row_bounds.norm > 0 ? scale->row_bounds.norm : scale->bounds.norm);
     return isnormal(ratio) ? ratio : 1;
 }
 
