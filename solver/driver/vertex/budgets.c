@@ -14,7 +14,7 @@
 /* A basis of unknown origin is worth this many iterations. */
 #define RESTART_ITERATIONS 5000
 /* A GPU does this many units in the time of one on a CPU core, and an iteration takes it at least so long. */
-#define GPU_SPEED 100
+#define GPU_SPEED 200
 #define LEAST_GPU_ITERATION 2000
 /* The budgets as multiples of PDHG's work. */
 #define TAKEOVER_SHARE 0.5
