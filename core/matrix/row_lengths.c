@@ -9,6 +9,7 @@
 
 enum {
     CPU_LONG_MEAN = 20,
+    CSR_ENTRY_BYTES = 12,
     LEAST_GATHER_BOUND = 1 << 19, /* with fewer entries a GPU waits on latency */
     EVEN_RATIO = 4                /* the longest row over the mean, up to which equal lanes waste little */
 };
@@ -16,6 +17,7 @@ enum {
 /* In cache lines of x an entry. */
 #define GATHER_BOUND_LINES 0.4 /* take as long as reading the entry of CSR */
 #define WORTHWHILE_LINES 0.1
+#define SCATTERED_LINES 0.8
 
 row_lengths measure_rows(const csr *a)
 {
@@ -43,12 +45,9 @@ typedef struct {
     const char *because;
 } verdict;
 
-static bool gathers_better_along_rows(const csr *a)
+static gather_cost sample_gathers(const csr *a)
 {
-    if (csr_nnz(a) < LEAST_GATHER_BOUND)
-        return false;
-    gather_cost lines = estimate_gathers(a);
-    return lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES;
+    return csr_nnz(a) < LEAST_GATHER_BOUND ? (gather_cost){0, 0} : estimate_gathers(a);
 }
 
 static verdict judge(const csr *a, const row_lengths *lengths, const device_traits *device, bool may_copy)
@@ -59,8 +58,11 @@ static verdict judge(const csr *a, const row_lengths *lengths, const device_trai
         return (verdict){SPMV_SLICED, "they lie along diagonals, which a CPU reads in runs"};
     if (!for_gpu && !device->has_fast_gathers && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
-    if (for_gpu && may_copy && gathers_better_along_rows(a))
+    gather_cost lines = for_gpu && may_copy ? sample_gathers(a) : (gather_cost){0, 0};
+    if (lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES)
         return (verdict){SPMV_BLOCK, "a row's columns lie closer together than those of neighbouring rows"};
+    if (lines.across_rows > SCATTERED_LINES && !even && lengths->nnz * CSR_ENTRY_BYTES > device->cache)
+        return (verdict){SPMV_BLOCK, "their columns are scattered, and sorting them would scatter the results too"};
     if (may_copy)
         return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};
     return (verdict){SPMV_BLOCK, "blocks of equal entries balance them with no copy"};
