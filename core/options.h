@@ -8,6 +8,7 @@ typedef enum { BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA, BACKEND_HIP, BACKEND_OPE
 typedef enum { PRECISION_AUTO, PRECISION_FP64, PRECISION_FP32, PRECISION_MIXED } precision_choice;
 typedef enum { CRITERION_NORM, CRITERION_EACH } criterion_choice;
 typedef enum { METHOD_AUTO, METHOD_HALPERN, METHOD_CLASSIC, METHOD_SIMPLEX } method_choice;
+typedef enum { POLISH_AUTO, POLISH_ON, POLISH_OFF } polish_choice;
 typedef enum { VERTEX_AUTO, VERTEX_ON, VERTEX_OFF } vertex_choice;
 typedef enum { SPMV_HEURISTIC, SPMV_MEASURE, SPMV_SCALAR, SPMV_WARP, SPMV_BLOCK, SPMV_SLICED, SPMV_VENDOR } spmv_choice;
 typedef enum { SWITCH_OFF, SWITCH_ON } switch_choice;
@@ -39,7 +40,8 @@ struct cantle_options {
     criterion_choice criterion;
     double time_limit;       /* INFINITY: none */
     int64_t iteration_limit; /* INT64_MAX: none */
-    switch_choice presolve, reusable, polish, relax;
+    switch_choice presolve, reusable, relax;
+    polish_choice polish;
     method_choice method;
     vertex_choice vertex;
     double checkpoint_interval;

@@ -4,77 +4,174 @@
 
 #include "core/base/parallel.h"
 
-enum { BUDGET_DIVISOR = 8 }; /* each half may take this fraction of the iterations so far */
+/* When it is tried. The errors are multiples of their tolerances. */
+typedef struct {
+    int64_t first_iteration;
+    double most_gap, least_residual;
+    double polished_gap; /* the most that it may end with */
+} polish_rule;
 
-static const double *zero_finite(pool *owner, const double *values, int32_t count)
+static const polish_rule WHEN_ASKED = {400, 1, 1, 1};
+/* Polishing widens the gap a few times, and its loads take a GPU as long as hundreds of iterations. */
+static const polish_rule UNASKED = {1000, 0.25, 10, 0.5};
+
+enum { BUDGET_DIVISOR = 4 }; /* each half may take this fraction of the iterations so far */
+#define SETTLED_EXCESS 0.8   /* a side under this is left as it is */
+/* The next try waits until the iterations have grown so much: little if only the gap failed, which must then fall. */
+#define SHORT_WAIT 1.2
+#define LONG_WAIT 2
+#define AIMED_GAP 0.7
+#define MOST_TIGHTENING 100
+
+typedef struct {
+    run *r;
+    stage *s;
+    const polish_rule *rule;
+    pdhg *engine;
+    const lp_problem *lp;
+    step_state steps; /* these two are the main iteration's */
+    kkt_errors errors;
+    pool memory;
+    lp_point best, latest, pair;
+} polisher;
+
+static const double *zero_finite(polisher *p, const double *values, int32_t count)
 {
-    double *zeroed = POOL_ARRAY(owner, double, count);
-    for (int32_t k = 0; zeroed && k < count; k++)
+    double *zeroed = POOL_ARRAY(&p->memory, double, count);
+    if (!zeroed)
+        return NULL;
+#pragma omp parallel for num_threads(threads_for(count, p->r->answer.threads))
+    for (int32_t k = 0; k < count; k++)
         zeroed[k] = isinf(values[k]) ? values[k] : 0;
     return zeroed;
 }
 
-/* Iterates from `point`, and leaves the last one there if that error has fallen inside its tolerance. */
-static cantle_status seek_feasibility(run *r, stage *s, const lp_problem *lp, error_id which, const step_state *main,
-                                      const lp_point *point, bool *found, cantle_error *error)
+/* Its solutions are the feasible points of this side. */
+static lp_problem feasibility_problem(polisher *p, side_id side)
 {
-    step_state steps = fresh_step_state(main->primal_weight);
-    TRY(pdhg_load(r->solver->engine, lp, &r->answer.tolerances, point, &steps, error));
-    int64_t end = min_int(r->answer.iterations + main->iterations / BUDGET_DIVISOR, r->options->iteration_limit);
+    lp_problem lp = *p->lp;
+    if (side == COLUMNS) {
+        lp.cost = zero_finite(p, lp.cost, lp.cols);
+    } else {
+        lp.col_lower = zero_finite(p, lp.col_lower, lp.cols);
+        lp.col_upper = zero_finite(p, lp.col_upper, lp.cols);
+        lp.row_lower = zero_finite(p, lp.row_lower, lp.rows);
+        lp.row_upper = zero_finite(p, lp.row_upper, lp.rows);
+    }
+    return lp;
+}
+
+static double side_excess(const polisher *p, const kkt_errors *errors, side_id side)
+{
+    return error_excess(errors, &p->r->answer.tolerances, side == COLUMNS ? PRIMAL_ERROR : DUAL_ERROR);
+}
+
+/* Replaces this side of the pair, if its error falls inside the tolerance. */
+static cantle_status seek_feasibility(polisher *p, side_id side, bool *found, cantle_error *error)
+{
+    run *r = p->r;
+    lp_problem lp = feasibility_problem(p, side);
+    int32_t count = side_of_lp(&lp, side).count, across = side_of_lp(&lp, other_side(side)).count;
+    double *zeros = POOL_ZEROS(&p->memory, double, across), *own = point_side(&p->pair, side);
+    if (p->memory.failed)
+        return OUT_OF_MEMORY(error, "polishing");
+    lp_point start = side == COLUMNS ? (lp_point){own, zeros} : (lp_point){zeros, own};
+    step_state steps = fresh_step_state(p->steps.primal_weight);
+    TRY(pdhg_load(p->engine, &lp, &r->answer.tolerances, &start, &steps, error));
+    int64_t end = min_int(r->answer.iterations + p->steps.iterations / BUDGET_DIVISOR, r->options->iteration_limit);
     *found = false;
     while (!*found && r->answer.iterations < end && !should_stop(&r->limits)) {
-        TRY(advance_members(&s->loop, end - r->answer.iterations, error));
-        kkt_errors errors = member_state(&s->loop, 0).errors;
-        *found = error_excess(&errors, &r->answer.tolerances, which) <= 1;
+        TRY(advance_members(&p->s->loop, end - r->answer.iterations, error));
+        kkt_errors errors = member_state(&p->s->loop, 0).errors;
+        *found = side_excess(p, &errors, side) <= 1;
     }
-    if (!*found)
-        return CANTLE_OK;
-    TRY(read_stage(s, LATEST_POINT, error));
-    point_copy(lp, &s->point, point);
+    if (*found) {
+        TRY(read_stage(p->s, LATEST_POINT, error));
+        memcpy(own, point_side(&p->s->point, side), (size_t)count * sizeof *own);
+    }
     return CANTLE_OK;
 }
 
-static cantle_status polish_and_resume(run *r, stage *s, pool *scratch, cantle_error *error)
+static void offer_pair(polisher *p)
 {
-    const lp_problem *lp = chain_inner(&s->chain);
-    lp_problem costless = *lp, boundless = *lp;
-    costless.cost = zero_finite(scratch, lp->cost, lp->cols);
-    boundless.col_lower = zero_finite(scratch, lp->col_lower, lp->cols);
-    boundless.col_upper = zero_finite(scratch, lp->col_upper, lp->cols);
-    boundless.row_lower = zero_finite(scratch, lp->row_lower, lp->rows);
-    boundless.row_upper = zero_finite(scratch, lp->row_upper, lp->rows);
-    lp_point latest, primal, dual;
-    if (!point_allocate(scratch, lp, &latest) || !point_allocate(scratch, lp, &primal) ||
-        !point_allocate(scratch, lp, &dual) || scratch->failed)
+    lp_answer *a = &p->r->answer;
+    double *tolerance = &a->tolerances.tolerance[GAP_ERROR], asked = *tolerance;
+    *tolerance *= p->rule->polished_gap;
+    kkt_errors truth = offer_point(a, &p->s->chain, &p->pair);
+    double gap = error_excess(&truth, &a->tolerances, GAP_ERROR);
+    *tolerance = asked;
+    if (gap > 1)
+        p->s->polish = (polish_schedule){(int64_t)(SHORT_WAIT * (double)p->steps.iterations),
+                                         error_excess(&p->errors, &a->tolerances, GAP_ERROR) /
+                                             fmin(gap / AIMED_GAP, MOST_TIGHTENING)};
+}
+
+static cantle_status keep_point(polisher *p, point_kind kind, lp_point *kept, cantle_error *error)
+{
+    if (!point_allocate(&p->memory, p->lp, kept))
         return OUT_OF_MEMORY(error, "polishing");
-    lp_point pair = {primal.x, dual.y};
-    point_copy(lp, &s->point, &latest);
-    point_copy(lp, &s->point, &pair);
-    step_state steps = pdhg_steps(r->solver->engine);
-    bool found = false;
-    TRY(seek_feasibility(r, s, &costless, PRIMAL_ERROR, &steps, &primal, &found, error));
+    TRY(read_stage(p->s, kind, error));
+    point_copy(p->lp, &p->s->point, kept);
+    return CANTLE_OK;
+}
+
+/* The worse side goes first, since it is the likelier to fail. */
+static cantle_status polish_and_resume(polisher *p, cantle_error *error)
+{
+    TRY(keep_point(p, BEST_POINT, &p->best, error)); /* a load forgets it */
+    TRY(keep_point(p, LATEST_POINT, &p->latest, error));
+    if (!point_allocate(&p->memory, p->lp, &p->pair))
+        return OUT_OF_MEMORY(error, "polishing");
+    point_copy(p->lp, &p->latest, &p->pair);
+    side_id side = side_excess(p, &p->errors, ROWS) > side_excess(p, &p->errors, COLUMNS) ? ROWS : COLUMNS;
+    bool found = true;
+    for (int k = 0; k < SIDE_COUNT && found; k++, side = other_side(side))
+        if (side_excess(p, &p->errors, side) > SETTLED_EXCESS)
+            TRY(seek_feasibility(p, side, &found, error));
     if (found)
-        TRY(seek_feasibility(r, s, &boundless, DUAL_ERROR, &steps, &dual, &found, error));
-    if (found)
-        offer_point(&r->answer, &s->chain, &pair);
-    return pdhg_load(r->solver->engine, lp, &r->answer.tolerances, &latest, &steps, error);
+        offer_pair(p);
+    if (!p->r->answer.ended)
+        offer_point(&p->r->answer, &p->s->chain, &p->best);
+    if (!p->r->answer.ended)
+        return pdhg_load(p->engine, p->lp, &p->r->answer.tolerances, &p->latest, &p->steps, error);
+    pdhg_set_steps(p->engine, &p->steps); /* the next solve starts with this weight */
+    return CANTLE_OK;
+}
+
+/* Under the test on norms a small gap says too little of the objective's error. */
+static const polish_rule *rule_for(const run *r)
+{
+    bool suits = r->settings.each && r->settings.method == METHOD_HALPERN && !is_quadratic(r->answer.lp);
+    return r->options->polish == POLISH_ON ? &WHEN_ASKED : r->options->polish == POLISH_AUTO && suits ? &UNASKED : NULL;
 }
 
 static bool polish_is_due(run *r, stage *s)
 {
-    kkt_errors errors = member_state(&s->loop, 0).errors;
-    return r->options->polish == SWITCH_ON && r->answer.iterations >= s->next_polish &&
-           error_excess(&errors, &r->answer.tolerances, GAP_ERROR) <= 1;
+    const polish_rule *rule = rule_for(r);
+    const lp_tolerances *tolerances = &r->answer.tolerances;
+    method_state state = member_state(&s->loop, 0);
+    return rule && state.iterations >= max_int(rule->first_iteration, s->polish.next_iteration) &&
+           r->answer.iterations < r->options->iteration_limit &&
+           error_excess(&state.errors, tolerances, GAP_ERROR) <= fmin(rule->most_gap, s->polish.most_gap) &&
+           largest_excess(&state.errors, tolerances) >= rule->least_residual;
 }
 
 static cantle_status polish(run *r, stage *s, cantle_error *error)
 {
-    s->next_polish = 2 * r->answer.iterations;
-    TRY(read_stage(s, BEST_POINT, error)); /* a load forgets it */
-    offer_point(&r->answer, &s->chain, &s->point);
-    TRY(read_stage(s, LATEST_POINT, error));
-    SCRATCH_POOL(scratch);
-    return r->answer.ended ? CANTLE_OK : polish_and_resume(r, s, &scratch, error);
+    pdhg *engine = r->solver->engine;
+    polisher p = {r,
+                  s,
+                  rule_for(r),
+                  engine,
+                  chain_inner(&s->chain),
+                  pdhg_steps(engine),
+                  member_state(&s->loop, 0).errors,
+                  .memory = {0}};
+    log_line(r->options, CANTLE_LOG_INFO, "The gap is met; polishing the residuals");
+    s->polish.next_iteration = LONG_WAIT * p.steps.iterations;
+    cantle_status status = polish_and_resume(&p, error);
+    pool_release(&p.memory);
+    return status;
 }
 
 const finisher polishing = {polish_is_due, polish};

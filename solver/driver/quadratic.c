@@ -80,7 +80,7 @@ cantle_status admit_quadratic(run *r, cantle_error *error)
                               : asked->method == METHOD_SIMPLEX ? "the method simplex"
                               : asked->method == METHOD_CLASSIC ? "the method classic"
                               : asked->vertex == VERTEX_ON      ? "a vertex"
-                              : asked->polish == SWITCH_ON      ? "polishing"
+                              : asked->polish == POLISH_ON      ? "polishing"
                                                                 : NULL;
     if (only_linear)
         TRY(solver_require_linear(solver, only_linear, error));

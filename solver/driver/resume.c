@@ -11,7 +11,7 @@
 
 #include <float.h>
 
-enum { LAYOUT_VERSION = 1 };
+enum { LAYOUT_VERSION = 2 };
 enum { LEFT_FP32 = 1, REFINES_FP64 = 2 }; /* which `more_digits` adds up */
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     double inner; /* of the stage's LP and the method's settings */
     double presolved, more_digits, iterations;
     double next_look, least_error, error_at_look;
+    double next_polish, most_polished_gap;
     double numbers[PDHG_NUMBERS];
     double snapshot_lp, snapshot_size;
 } state_head;
@@ -152,6 +153,8 @@ cantle_status save_state(run *r, stage *s, cantle_error *error)
                        (double)r->stalls.next_look,
                        r->stalls.least_error,
                        r->stalls.error_at_look,
+                       (double)s->polish.next_iteration,
+                       s->polish.most_gap,
                        .snapshot_size = 0};
     pdhg_save_numbers(engine, head.numbers);
     keep_state(a, &head, values, size);
@@ -251,6 +254,7 @@ cantle_status restore_state(run *r, stage *s, cantle_error *error)
     for (int k = 0; k < PDHG_NUMBERS; k++)
         head.numbers[k] = from_finite(head.numbers[k]);
     pdhg_restore_numbers(r->solver->engine, head.numbers);
+    s->polish = (polish_schedule){(int64_t)head.next_polish, head.most_polished_gap};
     log_line(r->options, CANTLE_LOG_INFO, "Going on from iteration %.0f of an earlier solve", head.iterations);
     return CANTLE_OK;
 }

@@ -34,6 +34,12 @@ typedef struct {
     double interior_work; /* in this stage, a QP's next turn with that method needs a budget above this */
 } run;
 
+/* What earlier tries have taught. */
+typedef struct {
+    int64_t next_iteration; /* the method's */
+    double most_gap;        /* over its tolerance */
+} polish_schedule;
+
 /* Iterations on one form of the LP: presolved, or as the caller gave it. */
 typedef struct {
     transform_chain chain;
@@ -46,7 +52,7 @@ typedef struct {
     int32_t place;
     lp_point point; /* of the inner LP: the start, and then the latest that was read */
     bool found[SIDE_COUNT];
-    int64_t next_polish;
+    polish_schedule polish;
     active_set active;
     bool has_used_submatrix;
     int64_t next_look; /* for a submatrix, in the method's iterations */

@@ -4,8 +4,6 @@
 
 #include "solver/driver/result.h"
 
-enum { FIRST_POLISH = 400 };
-
 static const finisher *const finishers[] = {&polishing, &interior_takeover, &takeover, &submatrix, NULL};
 
 cantle_status read_stage(stage *s, point_kind kind, cantle_error *error)
@@ -148,8 +146,7 @@ static void find_start(lp_answer *a, stage *s)
 static cantle_status try_stage(run *r, transform_chain chain, bool presolved, int64_t patience, cantle_error *error)
 {
     lp_answer *a = &r->answer;
-    stage s = {chain, presolved, .patience = patience, .watched = watch_lp(a),
-               .next_polish = a->iterations + FIRST_POLISH};
+    stage s = {chain, presolved, .patience = patience, .watched = watch_lp(a), .polish = {0, 1}};
     s.loop = (check_loop){
         NULL, &s.chain,   &r->limits, should_stop, &r->limits, a->iterations, a->iterations + FIRST_RAY_SEARCH,
         1,    &s.watched, &s.place,   &s.point,    &s.found};

@@ -55,9 +55,8 @@ static bool is_due(run *r, stage *s)
 {
     const lp_problem *lp = chain_inner(&s->chain);
     bool applies = !is_quadratic(lp) && r->settings.method == METHOD_HALPERN && r->settings.precision == CANTLE_FP64 &&
-                   !r->settings.refined && !r->group && r->options->spmv != SPMV_MEASURE &&
-                   r->options->polish == SWITCH_OFF && !s->patience && lp_size(lp) >= LEAST_SIZE &&
-                   device_is_host(r->device);
+                   !r->settings.refined && !r->group && r->options->spmv != SPMV_MEASURE && !s->patience &&
+                   lp_size(lp) >= LEAST_SIZE && device_is_host(r->device);
     int64_t now = member_state(&s->loop, 0).iterations;
     return applies && !moves_to_gpu(r, lp) && now >= s->next_look && now >= (int64_t)FIRST_LOOK * PRICING_ITERATIONS &&
            pdhg_is_about_to_restart(r->solver->engine);
@@ -192,7 +191,7 @@ static cantle_status act_on_check(excursion *e, bool *goes_on, cantle_error *err
     return CANTLE_OK;
 }
 
-/* The stage has the rules for a stall and for a ray, which may be the part's alone. */
+/* The stage has the rules for a stall and for a ray, which may be the part's alone. Polishing would wake lines. */
 static cantle_status needs_whole(excursion *e, bool *needs, cantle_error *error)
 {
     check_loop *loop = &e->s->loop;
@@ -206,8 +205,8 @@ static cantle_status needs_whole(excursion *e, bool *needs, cantle_error *error)
     if (*needs)
         e->s->next_look = 2 * state.iterations;
     *needs |= is_slow || moves_to_gpu(e->r, e->set->whole) || state.stalled || state.floats ||
-              (e->s->presolved && e->s->watched.misleads) || loop->iterations >= e->r->options->iteration_limit ||
-              should_stop(&e->r->limits);
+              polishing.is_due(e->r, e->s) || (e->s->presolved && e->s->watched.misleads) ||
+              loop->iterations >= e->r->options->iteration_limit || should_stop(&e->r->limits);
     return CANTLE_OK;
 }
 

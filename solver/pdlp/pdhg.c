@@ -181,6 +181,11 @@ step_state pdhg_steps(const pdhg *p)
     return p->controller.steps;
 }
 
+void pdhg_set_steps(pdhg *p, const step_state *steps)
+{
+    p->controller.steps = *steps;
+}
+
 const lp_point *pdhg_factors(const pdhg *p)
 {
     return &p->factors;

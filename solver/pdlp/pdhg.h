@@ -67,6 +67,8 @@ cantle_status pdhg_save_pair(pdhg *p, int pair, const lp_point *out, cantle_erro
 cantle_status pdhg_restore_pair(pdhg *p, int pair, const lp_point *saved, cantle_error *error);
 
 step_state pdhg_steps(const pdhg *p);
+/* Only for pdhg_steps to give back: iterations need a load. */
+void pdhg_set_steps(pdhg *p, const step_state *steps);
 const linear_operator *pdhg_operator(const pdhg *p);
 /* Stored bytes that an iteration reads or writes, each counted once. */
 int64_t pdhg_iteration_bytes(const pdhg *p);

@@ -11,10 +11,10 @@ SEEDS = (1, 2, 3)
 # The geometric mean over the seeds, for genlp's family and size. A change that lowers these should write the new ones.
 KNOWN = {
     ("cover", 60): 1809,
-    ("energy", 12): 2405,
+    ("energy", 12): 1650,
     ("flow", 4): 349,
     ("packing", 60): 400,
-    ("pagerank", 2000): 292,
+    ("pagerank", 2000): 210,
     ("qap", 6): 279,
     ("transport", 60): 529,
 }
@@ -40,3 +40,10 @@ class Iterations(ProgramTest):
         for lp in KNOWN:
             mixed, fp64 = (self.count(*lp, 1, "--precision", precision) for precision in ("mixed", "fp64"))
             self.assertLess(mixed / fp64, FAMILY_SLACK, lp)
+
+    def test_lagging_residuals_are_polished_unasked_but_not_under_the_test_on_norms(self):
+        unasked, off = (self.count("energy", 48, 1, "--polish", polish) for polish in ("auto", "off"))
+        self.assertLess(unasked, 0.7 * off)
+        tight = ("energy", 48, 1, "--criterion", "norm", "--tol", "1e-8", "--gap-tol", "1e-3")
+        self.assertEqual(self.count(*tight), self.count(*tight, "--polish", "off"))
+        self.assertLess(self.count(*tight, "--polish", "on"), self.count(*tight))

@@ -152,7 +152,7 @@ static cantle_status solve_batch(job *j, const cantle_lp_batch *lps, cantle_erro
     bool by_simplex = false;
     TRY(solve_by_simplex(j, &by_simplex, error));
     bool is_halpern = options->method == METHOD_AUTO || options->method == METHOD_HALPERN;
-    if (j->count && !by_simplex && is_halpern && options->polish == SWITCH_OFF)
+    if (j->count && !by_simplex && is_halpern && options->polish != POLISH_ON)
         TRY(solve_together(j, lps->part_size, error));
     TRY(solve_rest_alone(j, error));
     report_outcomes(j);

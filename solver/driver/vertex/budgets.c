@@ -65,7 +65,7 @@ bool asks_for_pdhg(const cantle_options *options)
 {
     return options->method != METHOD_AUTO || names_gpu(options) || options->device >= 0 ||
            options->precision == PRECISION_FP32 || options->precision == PRECISION_MIXED ||
-           options->spmv != SPMV_HEURISTIC || options->polish == SWITCH_ON;
+           options->spmv != SPMV_HEURISTIC || options->polish == POLISH_ON;
 }
 
 simplex_limits pivot_limits(const cantle_options *options, const lp_problem *lp)
