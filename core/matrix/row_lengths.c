@@ -61,7 +61,7 @@ static verdict judge(const csr *a, const row_lengths *lengths, const device_trai
     gather_cost lines = for_gpu && may_copy ? sample_gathers(a) : (gather_cost){0, 0};
     if (lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES)
         return (verdict){SPMV_BLOCK, "a row's columns lie closer together than those of neighbouring rows"};
-    if (lines.across_rows > SCATTERED_LINES && !even && lengths->nnz * CSR_ENTRY_BYTES > device->cache)
+    if (lines.across_rows > SCATTERED_LINES && !even && a->value && lengths->nnz * CSR_ENTRY_BYTES > device->cache)
         return (verdict){SPMV_BLOCK, "their columns are scattered, and sorting them would scatter the results too"};
     if (may_copy)
         return (verdict){SPMV_SLICED, "slices of like rows read the fewest bytes, and share out long rows"};

@@ -17,6 +17,7 @@ static const polish_rule UNASKED = {1000, 0.25, 10, 0.5};
 
 enum { BUDGET_DIVISOR = 4 }; /* each half may take this fraction of the iterations so far */
 #define SETTLED_EXCESS 0.8   /* a side under this is left as it is */
+#define WORTH_KEEPING 10     /* a load forgets the best point, which matters if it is so much better than the latest */
 /* The next try waits until the iterations have grown so much: little if only the gap failed, which must then fall. */
 #define SHORT_WAIT 1.2
 #define LONG_WAIT 2
@@ -118,7 +119,8 @@ static cantle_status keep_point(polisher *p, point_kind kind, lp_point *kept, ca
 /* The worse side goes first, since it is the likelier to fail. */
 static cantle_status polish_and_resume(polisher *p, cantle_error *error)
 {
-    TRY(keep_point(p, BEST_POINT, &p->best, error)); /* a load forgets it */
+    if (largest_excess(&p->errors, &p->r->answer.tolerances) > WORTH_KEEPING * p->steps.least_excess)
+        TRY(keep_point(p, BEST_POINT, &p->best, error));
     TRY(keep_point(p, LATEST_POINT, &p->latest, error));
     if (!point_allocate(&p->memory, p->lp, &p->pair))
         return OUT_OF_MEMORY(error, "polishing");
@@ -130,7 +132,7 @@ static cantle_status polish_and_resume(polisher *p, cantle_error *error)
             TRY(seek_feasibility(p, side, &found, error));
     if (found)
         offer_pair(p);
-    if (!p->r->answer.ended)
+    if (!p->r->answer.ended && p->best.x)
         offer_point(&p->r->answer, &p->s->chain, &p->best);
     if (!p->r->answer.ended)
         return pdhg_load(p->engine, p->lp, &p->r->answer.tolerances, &p->latest, &p->steps, error);
