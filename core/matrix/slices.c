@@ -168,10 +168,12 @@ static bool wants_lean_kernel(const packer *p, const cantle_device *device)
     return !p->for_cpu && (!p->sorted || p->slice_count > many);
 }
 
+/* Their walk reads x[0] for padding, and an empty x may have no address. */
 static int64_t first_short_group(const packer *p)
 {
     const row_slice *last = p->slices + p->slice_count;
-    while (last > p->slices && SLICE_STEPS(last[-1].shape) <= SHORT_STEPS && !SLICE_ROW_LOG_LANES(last[-1].shape))
+    while (p->a->cols && last > p->slices && SLICE_STEPS(last[-1].shape) <= SHORT_STEPS &&
+           !SLICE_ROW_LOG_LANES(last[-1].shape))
         last--;
     return divide_up(last - p->slices, GROUP_SLICES);
 }

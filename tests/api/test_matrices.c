@@ -302,6 +302,26 @@ static void wrong_operands_are_named(void **state)
     cantle_matrix_destroy(a);
 }
 
+/* Array libraries give an empty array no address. */
+static void matrix_with_no_columns_reads_no_x(void **state)
+{
+    cantle_sparse empty = {CANTLE_CSR,   2,          0, 0, (const int32_t[]){0, 0, 0}, NULL, NULL, CANTLE_INT32,
+                           CANTLE_INT32, CANTLE_FP64};
+    cantle_vector *x = NULL;
+    assert_ok(cantle_vector_wrap(device, real_type, 0, NULL, 0, &x, &error));
+    for (const char *const *choice = choices; *choice; choice++) {
+        if (!choose(*choice))
+            continue;
+        cantle_matrix *a = NULL;
+        cantle_vector *y = VECTOR(1, 2);
+        assert_ok(cantle_matrix_create(device, &empty, options, &a, &error));
+        assert_ok(cantle_spmv(1, a, x, 3, y, &error));
+        assert_vector(y, 3, 6);
+        cantle_matrix_destroy(a);
+    }
+    cantle_vector_destroy(x);
+}
+
 static void the_choice_is_known_without_a_device(void **state)
 {
     cantle_matrix *a = NULL;
@@ -358,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_gpu_reads_along_rows_where_their_columns_are_closer),
         cmocka_unit_test(new_values_reach_the_transpose_and_dense_products),
         cmocka_unit_test(wrong_operands_are_named),
+        cmocka_unit_test(matrix_with_no_columns_reads_no_x),
         cmocka_unit_test(the_choice_is_known_without_a_device),
         cmocka_unit_test(failed_allocations_are_survived),
     };
