@@ -158,9 +158,21 @@ static bool polish_is_due(run *r, stage *s)
            largest_excess(&state.errors, tolerances) >= rule->least_residual;
 }
 
+/* Polishing saves nothing on its way, and in a long solve it may outlast many checkpoints' intervals. */
+static bool needs_checkpoint_first(const run *r)
+{
+    bool is_long = r->resumes || solve_seconds(&r->limits) >= r->options->checkpoint_interval;
+    return group_any(r->group, r->options->checkpoint && isfinite(r->limits.next_checkpoint) && is_long);
+}
+
 static cantle_status polish(run *r, stage *s, cantle_error *error)
 {
     pdhg *engine = r->solver->engine;
+    s->polish.next_iteration = LONG_WAIT * pdhg_steps(engine).iterations;
+    if (needs_checkpoint_first(r)) /* with that wait, or jobs that are killed sooner would never get past here */
+        TRY(save_checkpoint(r, s, error));
+    if (r->answer.ended)
+        return CANTLE_OK;
     polisher p = {r,
                   s,
                   rule_for(r),
@@ -170,7 +182,6 @@ static cantle_status polish(run *r, stage *s, cantle_error *error)
                   member_state(&s->loop, 0).errors,
                   .memory = {0}};
     log_line(r->options, CANTLE_LOG_INFO, "The gap is met; polishing the residuals");
-    s->polish.next_iteration = LONG_WAIT * p.steps.iterations;
     cantle_status status = polish_and_resume(&p, error);
     pool_release(&p.memory);
     return status;

@@ -145,6 +145,45 @@ static void checkpoints_among_pivots_resume_and_change_nothing(void **state)
     release_case(&c);
 }
 
+/* A job that is killed as it begins to polish, and what it leaves behind. */
+typedef struct {
+    cantle_solver *next;
+    bool is_killed;
+} doomed_job;
+
+static void hand_on(void *user, const cantle_result *saved)
+{
+    doomed_job *job = user;
+    if (job->is_killed)
+        return;
+    assert_ok(cantle_solver_set_start(job->next, saved->x, saved->y, &error));
+    assert_ok(cantle_solver_set_state(job->next, saved->state, saved->state_size, &error));
+}
+
+static void kill_at_polishing(void *user, cantle_log_level level, const char *line)
+{
+    ((doomed_job *)user)->is_killed |= strstr(line, "polishing") != NULL;
+}
+
+static void job_that_was_killed_while_polishing_does_not_repeat_that(void **state)
+{
+    lp_case c = plant_case(&MEDIUM_LP, PLANT_OPTIMUM, 3);
+    cantle_options options = options_of("tol=1e-11 gap-tol=1e-2 polish=on checkpoint-interval=1e-9"), brief = options;
+    log_record log;
+    record_log(&brief, &log);
+    brief.iteration_limit = 100;
+    doomed_job job = {solver_for(&c.lp, &brief), false};
+    cantle_options_on_checkpoint(&options, hand_on, &job);
+    cantle_options_on_log(&options, kill_at_polishing, &job);
+    expect_outcome(solve_checked(&c.lp, options), CANTLE_OPTIMAL);
+    assert_true(job.is_killed);
+    cantle_result_destroy(run_checked(job.next, &c.lp));
+    assert_in_log(&log, "Going on from iteration");
+    assert_null(strstr(log.text, "polishing"));
+    cantle_solver_destroy(job.next);
+    release_case(&c);
+}
+
 /* Whether a run goes on from an earlier one, after a change. */
 static bool goes_on_after(int change)
 {
@@ -287,6 +326,7 @@ int main(void)
         ON_EACH_BACKEND(solve_that_floats_in_rounding_is_refined_and_resumes_so),
         cmocka_unit_test(slices_of_pivots_take_few_more_than_one_solve),
         cmocka_unit_test(checkpoints_among_pivots_resume_and_change_nothing),
+        cmocka_unit_test(job_that_was_killed_while_polishing_does_not_repeat_that),
         cmocka_unit_test(state_serves_only_its_own_solve),
         cmocka_unit_test(set_up_ends_at_any_poll),
         cmocka_unit_test(solve_moves_to_a_gpu_and_outlives_it),
