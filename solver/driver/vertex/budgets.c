@@ -16,6 +16,9 @@
 /* A GPU does this many units in the time of one on a CPU core, and an iteration takes it at least so long. */
 #define GPU_SPEED 200
 #define LEAST_GPU_ITERATION 2000
+/* A CPU's iterations keep a core busy for each so much of the LP's size. The real count must not change a result. */
+#define SIZE_PER_CORE 250000.0
+#define USUAL_CORES 8
 /* The budgets as multiples of PDHG's work. */
 #define TAKEOVER_SHARE 0.5
 #define CROSSOVER_SHARE 0.05
@@ -88,6 +91,12 @@ simplex_limits limits_for_vertex(solve_limits *clock, int64_t work)
 int64_t iteration_work(const cantle_device *device, int64_t size, int64_t iterations)
 {
     return iterations * (!device || device_is_host(device) ? size : size / GPU_SPEED + LEAST_GPU_ITERATION);
+}
+
+int64_t work_of_one_core(const cantle_device *device, const lp_problem *lp, int64_t work)
+{
+    double cores = fmin(fmax((double)lp_size(lp) / SIZE_PER_CORE, 1), USUAL_CORES);
+    return device_is_host(device) ? (int64_t)((double)work / cores) : work;
 }
 
 int64_t batch_iteration_work(const cantle_device *device, int64_t size, int64_t iterations)

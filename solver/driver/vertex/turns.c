@@ -118,11 +118,17 @@ void pivot_first(run *r, const transform_chain *chain)
     take_first_turn(r, work, "Simplex");
 }
 
+static int64_t turn_budget(const run *r, const stage *s)
+{
+    const lp_problem *lp = chain_inner(&s->chain);
+    return takeover_budget(r->options, lp, work_of_one_core(r->device, lp, pdhg_work(r)));
+}
+
 static bool takeover_is_due(run *r, stage *s)
 {
     kkt_errors errors = member_state(&s->loop, 0).errors;
     return has_stalled(&r->stalls, all_iterations(r), largest_excess(&errors, &r->answer.tolerances)) &&
-           !has_given_up(r) && takeover_budget(r->options, chain_inner(&s->chain), pdhg_work(r));
+           !has_given_up(r) && turn_budget(r, s);
 }
 
 static cantle_status take_over(run *r, stage *s, cantle_error *error)
@@ -131,7 +137,7 @@ static cantle_status take_over(run *r, stage *s, cantle_error *error)
         TRY(read_stage(s, BEST_POINT, error));
         pivoter_start(&r->pivoter, &s->chain, &s->point);
     }
-    take_turn(r, takeover_budget(r->options, chain_inner(&s->chain), pdhg_work(r)), "Progress is slow; trying simplex");
+    take_turn(r, turn_budget(r, s), "Progress is slow; trying simplex");
     return CANTLE_OK;
 }
 
