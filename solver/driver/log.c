@@ -177,7 +177,8 @@ static void log_point(const run_log *log)
          log->limits->solver->sense * errors->objective + 0.0, errors->norm[PRIMAL_ERROR], errors->norm[DUAL_ERROR],
          errors->norm[GAP_ERROR]);
     if (log->answer->tolerances.each)
-        INFO(log, "The objective is off by at most about %.2e of itself", errors->each[GAP_ERROR]);
+        INFO(log, "The objective is off by at most about %.2e of itself",
+             fmax(errors->each[GAP_ERROR], errors->norm[GAP_ERROR]));
     log_worst_line(log, ROWS, PRIMAL_ERROR);
     log_worst_line(log, COLUMNS, DUAL_ERROR);
 }

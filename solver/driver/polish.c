@@ -117,11 +117,8 @@ static cantle_status keep_point(polisher *p, point_kind kind, lp_point *kept, ca
 }
 
 /* The worse side goes first, since it is the likelier to fail. */
-static cantle_status polish_and_resume(polisher *p, cantle_error *error)
+static cantle_status seek_pair(polisher *p, cantle_error *error)
 {
-    if (largest_excess(&p->errors, &p->r->answer.tolerances) > WORTH_KEEPING * p->steps.least_excess)
-        TRY(keep_point(p, BEST_POINT, &p->best, error));
-    TRY(keep_point(p, LATEST_POINT, &p->latest, error));
     if (!point_allocate(&p->memory, p->lp, &p->pair))
         return OUT_OF_MEMORY(error, "polishing");
     point_copy(p->lp, &p->latest, &p->pair);
@@ -132,6 +129,21 @@ static cantle_status polish_and_resume(polisher *p, cantle_error *error)
             TRY(seek_feasibility(p, side, &found, error));
     if (found)
         offer_pair(p);
+    return CANTLE_OK;
+}
+
+/* Polishing only saves time, so a solve does without it where memory is short. Ranks would fall out of step. */
+static cantle_status unless_short_of_memory(const polisher *p, cantle_status status)
+{
+    return p->memory.failed && status == CANTLE_NO_MEMORY && !p->r->group ? CANTLE_OK : status;
+}
+
+static cantle_status polish_and_resume(polisher *p, cantle_error *error)
+{
+    if (largest_excess(&p->errors, &p->r->answer.tolerances) > WORTH_KEEPING * p->steps.least_excess)
+        TRY(keep_point(p, BEST_POINT, &p->best, error));
+    TRY(keep_point(p, LATEST_POINT, &p->latest, error));
+    TRY(unless_short_of_memory(p, seek_pair(p, error)));
     if (!p->r->answer.ended && p->best.x)
         offer_point(&p->r->answer, &p->s->chain, &p->best);
     if (!p->r->answer.ended)
@@ -183,6 +195,8 @@ static cantle_status polish(run *r, stage *s, cantle_error *error)
                   .memory = {0}};
     log_line(r->options, CANTLE_LOG_INFO, "The gap is met; polishing the residuals");
     cantle_status status = polish_and_resume(&p, error);
+    if (!p.latest.x || !p.latest.y) /* the engine is untouched */
+        status = unless_short_of_memory(&p, status);
     pool_release(&p.memory);
     return status;
 }
