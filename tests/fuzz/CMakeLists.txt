@@ -4,7 +4,7 @@ if(CANTLE_FUZZ)
   # An instrumented copy of the library, less the parts that no reader calls, which take minutes to compile.
   get_target_property(sources cantle_objects SOURCES)
   list(FILTER sources EXCLUDE REGEX
-    "/(backends|selftest|core/(api|device|distributed|matrix|ordering)|solver/(batch|distributed|driver|linear|pdlp|presolve))/")
+    "/(backends|selftest|core/(api|device|distributed|matrix)|solver/(batch|distributed|driver|linear|pdlp|presolve))/")
   add_library(fuzzed_readers STATIC ${sources})
   target_include_directories(fuzzed_readers SYSTEM PRIVATE $<TARGET_PROPERTY:cantle_objects,INCLUDE_DIRECTORIES>)
   target_link_libraries(fuzzed_readers PUBLIC $<TARGET_PROPERTY:cantle_objects,INTERFACE_LINK_LIBRARIES>)
