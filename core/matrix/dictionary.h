@@ -5,8 +5,6 @@
 #include "core/base/bits.h"
 #include "core/ops/layout.h"
 
-#include <string.h>
-
 enum { DICTIONARY_SLOT_BITS = 13, DICTIONARY_SLOTS = 1 << DICTIONARY_SLOT_BITS, NO_CODE = -1 };
 
 typedef struct {

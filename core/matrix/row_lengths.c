@@ -45,11 +45,6 @@ typedef struct {
     const char *because;
 } verdict;
 
-static gather_cost sample_gathers(const csr *a)
-{
-    return csr_nnz(a) < LEAST_GATHER_BOUND ? (gather_cost){0, 0} : estimate_gathers(a);
-}
-
 static verdict judge(const csr *a, const row_lengths *lengths, const device_traits *device, bool may_copy)
 {
     bool for_gpu = device->is_gpu;
@@ -58,7 +53,8 @@ static verdict judge(const csr *a, const row_lengths *lengths, const device_trai
         return (verdict){SPMV_SLICED, "they lie along diagonals, which a CPU reads in runs"};
     if (!for_gpu && !device->has_fast_gathers && even && lengths->nnz > CPU_LONG_MEAN * lengths->rows)
         return (verdict){SPMV_BLOCK, "they are long enough to fill a CPU's vectors as they are"};
-    gather_cost lines = for_gpu && may_copy ? sample_gathers(a) : (gather_cost){0, 0};
+    bool may_be_gather_bound = for_gpu && may_copy && lengths->nnz >= LEAST_GATHER_BOUND;
+    gather_cost lines = may_be_gather_bound ? estimate_gathers(a) : (gather_cost){0, 0};
     if (lines.across_rows > GATHER_BOUND_LINES && lines.across_rows - lines.along_rows > WORTHWHILE_LINES)
         return (verdict){SPMV_BLOCK, "a row's columns lie closer together than those of neighbouring rows"};
     if (lines.across_rows > SCATTERED_LINES && !even && a->value && lengths->nnz * CSR_ENTRY_BYTES > device->cache)

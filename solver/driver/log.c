@@ -178,7 +178,7 @@ static void log_point(const run_log *log)
          errors->norm[GAP_ERROR]);
     if (log->answer->tolerances.each)
         INFO(log, "The objective is off by at most about %.2e of itself",
-             fmax(errors->each[GAP_ERROR], errors->norm[GAP_ERROR]));
+             tested_error(errors, &log->answer->tolerances, GAP_ERROR));
     log_worst_line(log, ROWS, PRIMAL_ERROR);
     log_worst_line(log, COLUMNS, DUAL_ERROR);
 }

@@ -67,6 +67,12 @@ static double side_excess(const polisher *p, const kkt_errors *errors, side_id s
     return error_excess(errors, &p->r->answer.tolerances, side == COLUMNS ? PRIMAL_ERROR : DUAL_ERROR);
 }
 
+/* Polishing only saves time, so a solve does without it where memory is short. Ranks would fall out of step. */
+static cantle_status do_without(const polisher *p, cantle_error *error)
+{
+    return p->r->group ? OUT_OF_MEMORY(error, "polishing") : CANTLE_OK;
+}
+
 /* Replaces this side of the pair, if its error falls inside the tolerance. */
 static cantle_status seek_feasibility(polisher *p, side_id side, bool *found, cantle_error *error)
 {
@@ -74,13 +80,13 @@ static cantle_status seek_feasibility(polisher *p, side_id side, bool *found, ca
     lp_problem lp = feasibility_problem(p, side);
     int32_t count = side_of_lp(&lp, side).count, across = side_of_lp(&lp, other_side(side)).count;
     double *zeros = POOL_ZEROS(&p->memory, double, across), *own = point_side(&p->pair, side);
+    *found = false;
     if (p->memory.failed)
-        return OUT_OF_MEMORY(error, "polishing");
+        return do_without(p, error);
     lp_point start = side == COLUMNS ? (lp_point){own, zeros} : (lp_point){zeros, own};
     step_state steps = fresh_step_state(p->steps.primal_weight);
     TRY(pdhg_load(p->engine, &lp, &r->answer.tolerances, &start, &steps, error));
     int64_t end = min_int(r->answer.iterations + p->steps.iterations / BUDGET_DIVISOR, r->options->iteration_limit);
-    *found = false;
     while (!*found && r->answer.iterations < end && !should_stop(&r->limits)) {
         TRY(advance_members(&p->s->loop, end - r->answer.iterations, error));
         kkt_errors errors = member_state(&p->s->loop, 0).errors;
@@ -107,10 +113,8 @@ static void offer_pair(polisher *p)
                                              fmin(gap / AIMED_GAP, MOST_TIGHTENING)};
 }
 
-static cantle_status keep_point(polisher *p, point_kind kind, lp_point *kept, cantle_error *error)
+static cantle_status keep_point(polisher *p, point_kind kind, const lp_point *kept, cantle_error *error)
 {
-    if (!point_allocate(&p->memory, p->lp, kept))
-        return OUT_OF_MEMORY(error, "polishing");
     TRY(read_stage(p->s, kind, error));
     point_copy(p->lp, &p->s->point, kept);
     return CANTLE_OK;
@@ -119,8 +123,6 @@ static cantle_status keep_point(polisher *p, point_kind kind, lp_point *kept, ca
 /* The worse side goes first, since it is the likelier to fail. */
 static cantle_status seek_pair(polisher *p, cantle_error *error)
 {
-    if (!point_allocate(&p->memory, p->lp, &p->pair))
-        return OUT_OF_MEMORY(error, "polishing");
     point_copy(p->lp, &p->latest, &p->pair);
     side_id side = side_excess(p, &p->errors, ROWS) > side_excess(p, &p->errors, COLUMNS) ? ROWS : COLUMNS;
     bool found = true;
@@ -132,19 +134,17 @@ static cantle_status seek_pair(polisher *p, cantle_error *error)
     return CANTLE_OK;
 }
 
-/* Polishing only saves time, so a solve does without it where memory is short. Ranks would fall out of step. */
-static cantle_status unless_short_of_memory(const polisher *p, cantle_status status)
-{
-    return p->memory.failed && status == CANTLE_NO_MEMORY && !p->r->group ? CANTLE_OK : status;
-}
-
 static cantle_status polish_and_resume(polisher *p, cantle_error *error)
 {
-    if (largest_excess(&p->errors, &p->r->answer.tolerances) > WORTH_KEEPING * p->steps.least_excess)
+    bool keeps_best = largest_excess(&p->errors, &p->r->answer.tolerances) > WORTH_KEEPING * p->steps.least_excess;
+    if (!point_allocate(&p->memory, p->lp, &p->latest) || !point_allocate(&p->memory, p->lp, &p->pair) ||
+        (keeps_best && !point_allocate(&p->memory, p->lp, &p->best)))
+        return do_without(p, error);
+    if (keeps_best)
         TRY(keep_point(p, BEST_POINT, &p->best, error));
     TRY(keep_point(p, LATEST_POINT, &p->latest, error));
-    TRY(unless_short_of_memory(p, seek_pair(p, error)));
-    if (!p->r->answer.ended && p->best.x)
+    TRY(seek_pair(p, error));
+    if (!p->r->answer.ended && keeps_best)
         offer_point(&p->r->answer, &p->s->chain, &p->best);
     if (!p->r->answer.ended)
         return pdhg_load(p->engine, p->lp, &p->r->answer.tolerances, &p->latest, &p->steps, error);
@@ -195,8 +195,6 @@ static cantle_status polish(run *r, stage *s, cantle_error *error)
                   .memory = {0}};
     log_line(r->options, CANTLE_LOG_INFO, "The gap is met; polishing the residuals");
     cantle_status status = polish_and_resume(&p, error);
-    if (!p.latest.x || !p.latest.y) /* the engine is untouched */
-        status = unless_short_of_memory(&p, status);
     pool_release(&p.memory);
     return status;
 }

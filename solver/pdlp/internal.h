@@ -2,7 +2,6 @@
 #ifndef CANTLE_SOLVER_PDLP_INTERNAL_H
 #define CANTLE_SOLVER_PDLP_INTERNAL_H
 
-#include "core/base/parallel.h"
 #include "core/matrix/pruned.h"
 #include "solver/pdlp/curvature.h"
 #include "solver/pdlp/pdhg.h"

@@ -3,6 +3,8 @@
  * one that wakes is late by one check at most. Every rule counts work, not time. */
 #include "solver/pdlp/internal.h"
 
+#include "core/base/parallel.h"
+
 /* With less work than this for each compute unit, an iteration is bound by its launches. */
 #define LEAST_WORK 32768.0
 #define FIRST_LOOK 100

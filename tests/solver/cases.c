@@ -39,6 +39,22 @@ void make_maximisation(lp_case *c)
         c->cost[j] = -c->cost[j];
 }
 
+FILE *begin_printing(printed_model *printed)
+{
+    printed->file = open_memstream(&printed->text, &printed->size);
+    assert_non_null(printed->file);
+    return printed->file;
+}
+
+cantle_model *parse_printed(printed_model *printed)
+{
+    assert_int_equal(fclose(printed->file), 0);
+    cantle_model *model = NULL;
+    assert_ok(cantle_model_parse(printed->text, printed->size, "printed.lp", NULL, &model, &error));
+    free(printed->text);
+    return model;
+}
+
 cantle_options options_of(const char *format, ...)
 {
     char words[512] = "backend=cpu threads=1 vertex=off iteration-limit=2000000 ", *rest = NULL;

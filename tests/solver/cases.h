@@ -6,6 +6,8 @@
 #include "selftest/problems.h"
 #include "tests/solver/checker.h"
 
+#include <stdio.h>
+
 /* The vectors may be changed: each solve makes its model from them anew. */
 typedef struct {
     pool memory;
@@ -21,6 +23,15 @@ lp_case plant_case(const matrix_recipe *recipe, plant_kind kind, uint64_t seed);
 void release_case(lp_case *c);
 /* The same LP, as the maximisation of the negated costs. */
 void make_maximisation(lp_case *c);
+
+/* A model that a test prints, in the LP format, into the file that the first of these gives. */
+typedef struct {
+    FILE *file;
+    char *text;
+    size_t size;
+} printed_model;
+FILE *begin_printing(printed_model *printed);
+cantle_model *parse_printed(printed_model *printed);
 
 /* From words such as "tol=1e-6 presolve=off". Before those come the CPU, one thread, no pivots, and an iteration limit
  * that only a fault reaches. */

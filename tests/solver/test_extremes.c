@@ -201,10 +201,8 @@ static void start_whose_huge_terms_cancel_is_not_taken_for_optimal(void **state)
 /* Each x may be `growth` times the one before, and the first is 0. So all are, but the least violation frees them. */
 static cantle_model *chain_model(int links, double growth)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    assert_non_null(file);
+    printed_model printed;
+    FILE *file = begin_printing(&printed);
     fputs("min\n", file);
     for (int t = 0; t < links; t++)
         fprintf(file, " + %d z%d + %d w%d\n", 1 + t % 3, t, 2 + t % 2, t);
@@ -216,11 +214,7 @@ static cantle_model *chain_model(int links, double growth)
     for (int t = 0; t < links; t++)
         fprintf(file, " x%d <= 1\n", t);
     fputs("end\n", file);
-    assert_int_equal(fclose(file), 0);
-    cantle_model *model = NULL;
-    assert_ok(cantle_model_parse(text, size, "chain.lp", NULL, &model, &error));
-    free(text);
-    return model;
+    return parse_printed(&printed);
 }
 
 static double reversed_dual_residual(const cantle_model *model, const cantle_result *result)

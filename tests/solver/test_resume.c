@@ -4,9 +4,6 @@
 
 #include <cantle/lp_batch.h>
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { SLICES = 7 };
 
 /* Each slice has a solver of its own, as each job on a cluster has. */
@@ -49,10 +46,8 @@ static void slices_take_no_more_iterations_than_one_solve(void **state)
 /* A store that is filled in cheap hours. Its balances have terms near 1e7 and bounds of 0. */
 static cantle_model *storage_model(int hours)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    assert_non_null(file);
+    printed_model printed;
+    FILE *file = begin_printing(&printed);
     fputs("min\n", file);
     for (int t = 0; t < hours; t++)
         fprintf(file, " + %d g%d\n", 1 + t * 7 % 11, t);
@@ -64,11 +59,7 @@ static cantle_model *storage_model(int hours)
     for (int t = 0; t < hours; t++)
         fprintf(file, " g%d <= 1.2e6\n s%d <= %de6\n", t, t, hours);
     fputs("end\n", file);
-    assert_int_equal(fclose(file), 0);
-    cantle_model *model = NULL;
-    assert_ok(cantle_model_parse(text, size, "storage.lp", NULL, &model, &error));
-    free(text);
-    return model;
+    return parse_printed(&printed);
 }
 
 static void solve_that_floats_in_rounding_is_refined_and_resumes_so(void **state)

@@ -19,19 +19,18 @@ FUNCTION short_row load_short_row(const matrix_view *a, row_slice slice, uint32_
     uint32_t steps = SLICE_STEPS(slice.shape), lane = LANE_ID;
     short_row row;
     if (slice.shape & SLICE_WIDE) {
-        EACH_SHORT_STEP(k)
-        row.index[k] = k < steps ? *LANE_ENTRY(int32_t, data + 4 * lane) : -1;
+        EACH_SHORT_STEP (k)
+            row.index[k] = k < steps ? *LANE_ENTRY(int32_t, data + 4 * lane) : -1;
     } else {
-        EACH_SHORT_STEP(k)
-        row.index[k] = k < steps ? *LANE_ENTRY(uint16_t, data + 2 * lane) : NARROW_PADDING;
+        EACH_SHORT_STEP (k)
+            row.index[k] = k < steps ? *LANE_ENTRY(uint16_t, data + 2 * lane) : NARROW_PADDING;
     }
     uint32_t indices = steps * SLICE_LANES * SLICE_INDEX_SIZE(slice.shape);
     if (slice.shape & SLICE_FULL) {
-        EACH_SHORT_STEP(k)
-        row.stored[k].value = k < steps ? *LANE_ENTRY(real, data + (indices + (uint32_t)sizeof(real) * lane)) : 0;
+        EACH_SHORT_STEP (k)
+            row.stored[k].value = k < steps ? *LANE_ENTRY(real, data + (indices + (uint32_t)sizeof(real) * lane)) : 0;
     } else {
-        EACH_SHORT_STEP(k)
-        {
+        EACH_SHORT_STEP (k) {
             row.stored[k].value = 0;
             row.stored[k].code = slice.shape & SLICE_CODED && k < steps ? *LANE_ENTRY(uint8_t, data + (indices + lane))
                                                                         : SLICE_CODE(slice.shape);
@@ -44,15 +43,15 @@ FUNCTION real fold_short_row(const matrix_view *a, row_slice slice, short_row *r
 {
     int32_t padding = slice.shape & SLICE_WIDE ? -1 : NARROW_PADDING;
     real element[SHORT_STEPS], sum = 0;
-    EACH_SHORT_STEP(k)
-    element[k] = a->x[row->index[k] != padding ? (uint32_t)(slice.base + row->index[k]) : 0];
+    EACH_SHORT_STEP (k)
+        element[k] = a->x[row->index[k] != padding ? (uint32_t)(slice.base + row->index[k]) : 0];
     if (!(slice.shape & SLICE_FULL)) {
-        EACH_SHORT_STEP(k)
-        row->stored[k].value = a->dictionary[row->stored[k].code];
+        EACH_SHORT_STEP (k)
+            row->stored[k].value = a->dictionary[row->stored[k].code];
     }
-    EACH_SHORT_STEP(k)
-    if (row->index[k] != padding)
-        sum = fold_join(fold, sum, fold_term(fold, row->stored[k].value, element[k]));
+    EACH_SHORT_STEP (k)
+        if (row->index[k] != padding)
+            sum = fold_join(fold, sum, fold_term(fold, row->stored[k].value, element[k]));
     return sum;
 }
 

@@ -23,10 +23,10 @@ simplex_limits limits_for_vertex(solve_limits *clock, int64_t work);
 
 /* Of so many iterations of PDHG on an LP of this size. `device` may be NULL if there were none. */
 int64_t iteration_work(const cantle_device *device, int64_t size, int64_t iterations);
-/* Of such work on this LP, what pivots could do in the same time, since they have one core. */
-int64_t work_of_one_core(const cantle_device *device, const lp_problem *lp, int64_t work);
 /* The same for one member of a batch, which shares its launches. */
 int64_t batch_iteration_work(const cantle_device *device, int64_t size, int64_t iterations);
+/* Of a single solve's work on this LP, what pivots could do in the same time, since they have one core. */
+int64_t work_of_one_core(const cantle_device *device, const lp_problem *lp, int64_t work);
 
 /* Before any iteration. */
 int64_t first_budget(const cantle_options *options, const lp_problem *lp);
